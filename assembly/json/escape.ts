@@ -1,0 +1,88 @@
+// JSON's backslash escapes.
+
+import { Buffer } from "../buffer";
+import { findByte, hexValue } from "../bytes";
+import { Char } from "../char";
+import { storeCodePoint } from "../unicode";
+
+/** The length in bytes of the escape at `at`, or 0 if it is malformed or half of a surrogate pair. */
+export function escapeBytes(at: usize): i32 {
+  const letter = load<u8>(at, 1);
+  if (letter !== Char.U) return escapedByte(letter) ? 2 : 0;
+  const unit = unicodeEscape(at);
+  if (unit < 0 || isLowSurrogate(unit)) return 0;
+  if (!isHighSurrogate(unit)) return 6;
+  return isLowSurrogate(unicodeEscape(at + 6)) ? 12 : 0;
+}
+
+/** Decodes valid escapes, which only ever shortens text, and returns the new length. */
+export function unescapeInPlace(start: usize, length: i32): i32 {
+  const end = start + length;
+  let from = findByte(start, end, Char.Backslash);
+  let to = from;
+  while (from < end) {
+    const letter = load<u8>(from, 1);
+    let codePoint = letter === Char.U ? unicodeEscape(from) : escapedByte(letter);
+    from += letter === Char.U ? 6 : 2;
+    if (isHighSurrogate(codePoint)) {
+      codePoint = 0x10000 + ((codePoint & 0x3ff) << 10) + (unicodeEscape(from) & 0x3ff);
+      from += 6;
+    }
+    to = storeCodePoint(to, codePoint);
+    const run = findByte(from, end, Char.Backslash) - from;
+    if (run) memory.copy(to, from, run);
+    from += run;
+    to += run;
+  }
+  return i32(to - start);
+}
+
+/** Adds text as a JSON string, spelt as `JSON.stringify` would. */
+export function writeQuoted(output: Buffer, start: usize, length: i32): void {
+  const end = start + length;
+  output.byte(Char.Quote);
+  let run = start;
+  for (let at = start; at < end; at++) {
+    const byte = i32(load<u8>(at));
+    if (byte >= Char.Space && byte !== Char.Quote && byte !== Char.Backslash) continue;
+    output.bytes(run, i32(at - run)).byte(Char.Backslash);
+    writeEscape(output, byte);
+    run = at + 1;
+  }
+  output.bytes(run, i32(end - run)).byte(Char.Quote);
+}
+
+function writeEscape(output: Buffer, byte: i32): void {
+  if (byte >= Char.Space) output.byte(byte);
+  else if (byte >= Char.Backspace && byte <= Char.Return && byte !== Char.VerticalTab)
+    output.byte("btn_fr".charCodeAt(byte - Char.Backspace));
+  else {
+    output.ascii(byte < 0x10 ? "u000" : "u001");
+    output.byte("0123456789abcdef".charCodeAt(byte & 0xf));
+  }
+}
+
+/** What a two-byte escape stands for, or 0. */
+function escapedByte(letter: i32): i32 {
+  if (letter === Char.N) return Char.LineFeed;
+  if (letter === Char.Quote || letter === Char.Backslash || letter === Char.Slash) return letter;
+  if (letter === Char.T) return Char.Tab;
+  if (letter === Char.R) return Char.Return;
+  if (letter === Char.B) return Char.Backspace;
+  return letter === Char.F ? Char.FormFeed : 0;
+}
+
+/** The code unit of a `\uXXXX`, or a negative number. */
+function unicodeEscape(at: usize): i32 {
+  if (load<u8>(at) !== Char.Backslash || load<u8>(at, 1) !== Char.U) return -1;
+  const high = (hexValue(load<u8>(at, 2)) << 4) | hexValue(load<u8>(at, 3));
+  return (high << 8) | (hexValue(load<u8>(at, 4)) << 4) | hexValue(load<u8>(at, 5));
+}
+
+function isHighSurrogate(unit: i32): bool {
+  return unit >> 10 === 0xd800 >> 10;
+}
+
+function isLowSurrogate(unit: i32): bool {
+  return unit >> 10 === 0xdc00 >> 10;
+}

@@ -1,0 +1,112 @@
+// A checked policy: what the front end produces, and what the tables and the analyses start from.
+// Shorthands are spelt out, layers are resolved, and every pattern is known to be valid.
+
+import type { Action } from "../runtime/decision.js";
+import type { PolicyInfo, ToolClass } from "../runtime/policy-info.js";
+import type { SourceFile, SourceText, Span } from "./source.js";
+
+export interface CheckedPolicy {
+  info: PolicyInfo;
+  /** In the order of `info.rules`. */
+  rules: Rule[];
+  layers: Layer[];
+  /** In the order of `info.manifests`. */
+  tools: Tool[];
+  promises: NeverPromise[];
+  /** By `SelectorId`. */
+  selectors: Selector[];
+  /** By `ExpressionId`. */
+  expressions: Expression[];
+  /** By `FieldRef.id`. */
+  fields: Field[];
+  redact: { fields: Field[]; keys: string[] };
+  /** Every file that was read. */
+  files: SourceFile[];
+}
+
+export interface Layer {
+  name: string;
+  /** In order. A rule with `overrides` is in its own layer, and again just before the rule that it overrides. */
+  rules: Rule[];
+}
+
+/** A choice of calls. With both `tools` and `classes`, a tool must fit both. */
+export interface Selector {
+  /** Names, and patterns with `*`. Empty for any tool. */
+  tools: string[];
+  /** Empty for any class. */
+  classes: ToolClass[];
+  condition: Condition;
+  span: Span;
+}
+
+export interface Rule extends Selector {
+  id: string;
+  action: Action;
+  /** Literal text and `${…}` values in turn. Empty when the rule gives no reason. */
+  reason: (string | Expression)[];
+}
+
+export interface NeverPromise extends Selector {
+  id: string;
+}
+
+export interface Tool {
+  /** A name or a pattern. */
+  name: string;
+  class: ToolClass;
+  schema?: ArgsSchema;
+  span: Span;
+}
+
+/** A checked JSON Schema. */
+export interface ArgsSchema {
+  properties?: ReadonlyMap<string, ArgsSchema>;
+}
+
+/** A checked CEL expression. */
+export interface Expression {
+  source: SourceText;
+}
+
+export type Root = "args" | "context" | "facts" | "history";
+
+export interface Field {
+  root: Root;
+  /** Keys and list indexes. */
+  steps: (string | number)[];
+}
+
+/** `all` of nothing is true. */
+export type Condition =
+  | { kind: "all" | "any"; conditions: Condition[] }
+  | { kind: "not"; condition: Condition }
+  | { kind: "field"; field: Field; test: Test; span: Span }
+  | { kind: "if"; expression: Expression }
+  | { kind: "after"; tools: string[] };
+
+/** `notEquals` and `notIn` are `not` around `equals`. */
+export type Test =
+  | { kind: "all"; tests: Test[] }
+  | { kind: "not" | "every" | "some" | "length"; test: Test }
+  | { kind: "exists"; expected: boolean }
+  | { kind: "equals"; values: Literal[]; ignoreCase: boolean }
+  | { kind: "order"; operator: "lt" | "lte" | "gt" | "gte"; bound: Decimal }
+  | { kind: "text"; patterns: TextPattern[]; span: Span }
+  | { kind: StructuredKind; patterns: string[] };
+
+/** The tests that understand their text. */
+export type StructuredKind =
+  "glob" | "command" | "writes" | "touches" | "sets" | "sql" | "host" | "url" | "emailDomain";
+
+export interface TextPattern {
+  kind: "equals" | "startsWith" | "endsWith" | "contains" | "matches";
+  text: string;
+  ignoreCase: boolean;
+}
+
+/** A number in JSON's syntax, with every digit kept. */
+export type Decimal = string;
+
+export type Literal =
+  { type: "text"; value: string } | { type: "number"; value: Decimal } | { type: "boolean"; value: boolean };

@@ -1,0 +1,27 @@
+export interface SourceFile {
+  /** As shown in messages. */
+  name: string;
+  text: string;
+}
+
+/** A range of a file's text, in UTF-16 offsets. */
+export interface Span {
+  file: SourceFile;
+  start: number;
+  end: number;
+}
+
+/** Text from a policy, with where its value stands in the file. */
+export interface SourceText {
+  text: string;
+  span: Span;
+}
+
+/** Takes a mistake in a policy. The caller carries on, so that one run finds every mistake. */
+export type Report = (span: Span, message: string, help?: string) => void;
+
+/** A mistake in a piece of text, for a caller that knows where the text stands. */
+export interface Problem {
+  message: string;
+  help?: string;
+}

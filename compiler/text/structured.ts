@@ -1,0 +1,9 @@
+import type { ImageWriter, Ref } from "../image/writer.js";
+import type { Problem } from "../source.js";
+
+/** The compiler's half of a test that understands its text. The kernel's half reads what `encode` writes. */
+export interface StructuredTest {
+  /** What is wrong with a pattern, if anything. */
+  problem(pattern: string): Problem | undefined;
+  encode(image: ImageWriter, patterns: string[]): Ref;
+}

@@ -1,0 +1,126 @@
+// What a compiled policy tells its host: everything that the guard needs beyond decisions.
+// It is stored as JSON in the image. Conditions, expressions and fields appear only as numbers,
+// which the kernel evaluates through `OpenCall`.
+
+import type { Action } from "./decision.js";
+
+/** An expression for `OpenCall.value`. */
+export type ExpressionId = number;
+
+/** A choice of calls by tool, class and conditions, as reported by `OpenCall.selected`. */
+export type SelectorId = number;
+
+/** A field for `OpenCall.field`, with its name for messages. */
+export interface FieldRef {
+  id: number;
+  name: string;
+}
+
+export type ToolClass = "observe" | "annotate" | "adjust" | "financial" | "destructive";
+
+export interface PolicyInfo {
+  name?: string;
+  owner?: string;
+  /** SHA-256, in hex, of what the policy says. Comments, layout and file names do not change it. */
+  hash: string;
+  /** The rules of all layers, base layers first. */
+  rules: RuleInfo[];
+  manifests: Manifest[];
+  limits: Limit[];
+  budgets: Budgets;
+  breakers: Breaker[];
+  cooldown?: Cooldown;
+}
+
+export interface RuleInfo {
+  id: string;
+  action: Action;
+  /** Changes when the rule's meaning does. */
+  hash: string;
+  approvers?: "user" | { count: number; group?: string };
+  earn?: { after: number; rejectedBelow: number; when?: SelectorId };
+}
+
+export interface Manifest {
+  /** The key in `tools`: a name or a pattern. */
+  tool: string;
+  class: ToolClass;
+  irreversible: boolean;
+  misuse?: string;
+  description?: string;
+  /** The arguments' JSON Schema, as JSON text. */
+  argsSchema?: string;
+  idempotency?: Idempotency;
+  refused?: ExpressionId;
+  /** Each lookup comes after those that it needs. */
+  lookups: Lookup[];
+  remember: Remembered[];
+  /** A decimal. */
+  cost?: string;
+  dryRun: boolean;
+  upstream?: string;
+  http?: { method: string; path: string };
+}
+
+export type Idempotency =
+  | { kind: "fields"; fields: FieldRef[]; windowMs?: number }
+  | { kind: "header"; windowMs?: number }
+  | { kind: "repeat" }
+  | { kind: "none" };
+
+export interface Lookup {
+  /** The result becomes `facts.NAME`. */
+  name: string;
+  tool: string;
+  args: Record<string, ExpressionId>;
+  /** A list. The lookup runs once for each of its items, which `args` sees as `item`. */
+  each?: ExpressionId;
+  if?: ExpressionId;
+  /** The names of the lookups whose facts this one reads. */
+  needs: string[];
+  snapshot: boolean;
+  shared: boolean;
+}
+
+export interface Remembered {
+  /** The value is added to `history.NAME`. */
+  name: string;
+  value: ExpressionId;
+  /** `success` when the expression reads `result`. */
+  on: "admission" | "success";
+}
+
+export interface Limit {
+  id: string;
+  selector: SelectorId;
+  per: FieldRef[];
+  /** Without it, calls are counted. */
+  sum?: FieldRef;
+  /** A decimal. */
+  max: string;
+  /** Without it, for ever. */
+  windowMs?: number;
+}
+
+/** For each session. With layers, the smallest of each. */
+export interface Budgets {
+  calls?: number;
+  writes?: number;
+  tokens?: number;
+  /** A decimal. */
+  cost?: string;
+  durationMs?: number;
+  idleMs?: number;
+}
+
+export interface Breaker {
+  id: string;
+  selector: SelectorId;
+  windowMs: number;
+  trip: { kind: "errors"; rate: number; minCalls: number } | { kind: "spend"; sum: FieldRef; max: string };
+}
+
+export interface Cooldown {
+  classes: ToolClass[];
+  on: ("policy" | "prompt" | "model")[];
+}

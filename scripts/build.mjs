@@ -1,0 +1,7 @@
+// Builds everything in dist/. A step whose inputs have not changed is skipped.
+
+import { buildKernel } from "./build/kernel.mjs";
+import { buildLibrary } from "./build/library.mjs";
+
+await buildKernel();
+await buildLibrary();
