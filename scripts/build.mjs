@@ -2,6 +2,8 @@
 
 import { buildKernel } from "./build/kernel.mjs";
 import { buildLibrary } from "./build/library.mjs";
+import { buildTypes } from "./build/types.mjs";
 
 await buildKernel();
 await buildLibrary();
+await buildTypes();

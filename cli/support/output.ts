@@ -1,0 +1,23 @@
+// Results go to standard output. Errors, warnings and progress go to standard error.
+
+/** A reader such as `head` may leave early. The command still ends with the status that its work earned. */
+export function tolerateClosedOutput(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") throw error;
+    });
+  }
+}
+
+export function print(line = ""): void {
+  process.stdout.write(`${line}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+/** Writes part of a long output, at the reader's pace. Gives false once the reader has left. */
+export function writeOutput(chunk: string | Uint8Array): Promise<boolean> {
+  return new Promise((resolve) => process.stdout.write(chunk, (error) => resolve(!error)));
+}

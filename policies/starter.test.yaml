@@ -1,0 +1,22 @@
+# Run these with: remit test
+policy: ./starter.yaml
+tests:
+  - name: an order can be read
+    call: { tool: get_order, args: { order_id: A-1 } }
+    expect: allow
+
+  - name: a verified customer gets a small refund
+    call: { tool: issue_refund, args: { case_id: C-1, amount: 100 }, context: { verified: true } }
+    expect: { action: allow, rule: small-refunds }
+
+  - name: one cent more needs a person
+    call: { tool: issue_refund, args: { case_id: C-1, amount: 100.01 }, context: { verified: true } }
+    expect: { action: escalate, rule: other-refunds }
+
+  - name: an amount sent as text is refused
+    call: { tool: issue_refund, args: { case_id: C-1, amount: "5" }, context: { verified: true } }
+    expect: { action: block, code: invalid_args }
+
+  - name: a tool with no rule is blocked
+    call: { tool: delete_account }
+    expect: { action: block, code: no_rule }
