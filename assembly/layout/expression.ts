@@ -1,0 +1,118 @@
+// The bytecode of an expression: a graph of nodes, each an operation with links to its operands.
+
+/** The most steps that one evaluation may take. No step allocates more than a few dozen bytes. */
+export const MAX_STEPS = 1000000;
+/** How deep operations may nest, definitions included. It bounds the evaluator's recursion. */
+export const MAX_NESTING = 200;
+/** The most digits that arithmetic works with. */
+export const MAX_DIGITS = 100;
+
+export const enum Program {
+  /** How many `Op.Once` slots the nodes use. */
+  Slots,
+  Body,
+}
+
+export const enum Node {
+  Op,
+  /** What the operation's comment names: an integer or a link. */
+  Detail,
+  OperandCount,
+  FirstOperand,
+}
+
+export const enum Op {
+  // These choose for themselves which operands to evaluate.
+  /** The `Kind`: null, false or true. */
+  Constant,
+  /** A `Text`. */
+  Text,
+  /** A `Text` that spells the number. */
+  Number,
+  /** A `Text` that spells the seconds. */
+  Seconds,
+  /** The `Root`. */
+  Root,
+  /** The name of a list in `history`. */
+  History,
+  /** How many variables were bound after this one. */
+  Variable,
+  /** A `List` of member names to follow. */
+  Select,
+  /** The slot that keeps the operand's value for the rest of the evaluation. */
+  Once,
+  /** Operands: a value, and the expression that sees it as a variable. */
+  Bind,
+  Choose,
+  And,
+  Or,
+  List,
+  /** A `List` of names, one for each operand. */
+  Object,
+  /** A sorted `List` of names. Operands: the name to find, then the value for each name. */
+  Table,
+  /** The number of variables, here and in the next two. Operands: a list or object, and a condition. */
+  All,
+  Exists,
+  /** Operands: a list or object, a condition, and what each item that meets it becomes. */
+  Map,
+
+  // These take up to three operands, and are unknown if any of them is.
+  Not,
+  IsNull,
+  Equal,
+  Less,
+  LessOrEqual,
+  In,
+  /** A sorted `List` of the texts that the operand may be. */
+  InTexts,
+  /** The member's name. */
+  Has,
+  Index,
+  Size,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  Sum,
+  Min,
+  Max,
+  Distinct,
+  Flatten,
+  ToNumber,
+  ToInteger,
+  ToText,
+  ToTimestamp,
+  ToDuration,
+  /** The `TimePart`. */
+  TimePart,
+
+  // The first operand of these is text, apart from `Join`.
+  Join,
+  StartsWith,
+  EndsWith,
+  Contains,
+  /** The automaton. */
+  Matches,
+  LowerAscii,
+  UpperAscii,
+  Trim,
+  IndexOf,
+  LastIndexOf,
+  Substring,
+  Split,
+}
+
+export const enum TimePart {
+  Hours,
+  Minutes,
+  Seconds,
+  // A duration has only the parts above.
+  FullYear,
+  Month,
+  Date,
+  DayOfMonth,
+  DayOfWeek,
+  DayOfYear,
+}

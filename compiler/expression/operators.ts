@@ -1,0 +1,107 @@
+import type { BinaryOperator } from "@marcbachmann/cel-js";
+import Big from "big.js";
+import { Op } from "../../assembly/layout/expression.js";
+import { isReadByName, lowerHas, namedMember } from "./access.js";
+import { lowerAs, type Site } from "./site.js";
+import type { Syntax } from "./syntax.js";
+import { equal, not, numberTerm, type Term, term } from "./term.js";
+import { ANY, BOOLEAN, describe, fits, NUMBER, oneOf, TEXT, type Type, type Typed, type TypeName } from "./types.js";
+
+/** Left, right and result. */
+type Overload = [TypeName, TypeName, TypeName];
+
+const NUMERIC: Overload = ["number", "number", "number"];
+const SHIFTS: Overload[] = [NUMERIC, ["timestamp", "duration", "timestamp"], ["duration", "duration", "duration"]];
+const JOINS: Overload[] = [
+  ["text", "text", "text"],
+  ["list", "list", "list"],
+];
+const ARITHMETIC: Record<"+" | "-" | "*" | "/" | "%", [Op, Overload[]]> = {
+  "+": [Op.Add, [...SHIFTS, ...JOINS, ["duration", "timestamp", "timestamp"]]],
+  "-": [Op.Subtract, [...SHIFTS, ["timestamp", "timestamp", "duration"]]],
+  "*": [Op.Multiply, [NUMERIC]],
+  "/": [Op.Divide, [NUMERIC]],
+  "%": [Op.Remainder, [NUMERIC]],
+};
+const ORDERED: TypeName[] = ["number", "text", "timestamp", "duration", "boolean"];
+
+export function lowerBinary(site: Site, node: Syntax<BinaryOperator>): Typed {
+  const named = node.op === "in" && isReadByName(node.args[1]) && namedMember(node.args[1], node.args[0]);
+  if (named) return lowerHas(site, named);
+  const left = site.lower(node.args[0]);
+  const right = site.lower(node.args[1]);
+  const mismatch = (other = right.type): Typed => {
+    const [leftName, rightName] = [describe(left.type.name), describe(other.name)];
+    return site.fail(
+      node,
+      `\`${node.op}\` does not work on ${leftName} and ${rightName}`,
+      conversion(left.type, other),
+    );
+  };
+  switch (node.op) {
+    case "==":
+    case "!=": {
+      const same = equal(left.term, right.term);
+      if (same.op !== Op.IsNull && !areAlike(left.type, right.type)) return mismatch();
+      return { term: node.op === "==" ? same : not(same), type: BOOLEAN };
+    }
+    case "in": {
+      if (!fits(right.type, "list") && !fits(right.type, "object")) return mismatch();
+      const candidates = right.type.name === "object" ? TEXT : (right.type.items ?? ANY);
+      if (!areAlike(left.type, candidates)) return mismatch(candidates);
+      return { term: term(Op.In, [left.term, right.term]), type: BOOLEAN };
+    }
+    case "<":
+    case "<=":
+    case ">":
+    case ">=": {
+      if (!ORDERED.some((name) => fits(left.type, name) && fits(right.type, name))) return mismatch();
+      const operands = node.op.startsWith("<") ? [left.term, right.term] : [right.term, left.term];
+      return { term: term(node.op.endsWith("=") ? Op.LessOrEqual : Op.Less, operands), type: BOOLEAN };
+    }
+    default: {
+      const [op, overloads] = ARITHMETIC[node.op];
+      const possible = overloads.filter(([first, second]) => fits(left.type, first) && fits(right.type, second));
+      if (possible.length === 0) return mismatch();
+      return { term: term(op, [left.term, right.term]), type: oneOf(possible.map(([, , name]) => ({ name }))) };
+    }
+  }
+}
+
+/** A run of `&&` or of `||` becomes one term, so that its length is not depth. */
+export function lowerLogic(site: Site, node: Syntax<"&&" | "||">): Typed {
+  const operands: Term[] = [];
+  const pending: Syntax[] = [node];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (next.op === node.op) pending.push(next.args[1], next.args[0]);
+    else operands.push(lowerAs(site, next, "boolean").term);
+  }
+  return { term: term(node.op === "&&" ? Op.And : Op.Or, operands), type: BOOLEAN };
+}
+
+export function lowerChoice(site: Site, [condition, ...branches]: Syntax[] & { 0: Syntax }): Typed {
+  const test = lowerAs(site, condition, "boolean").term;
+  const results = branches.map((branch) => site.lower(branch));
+  return {
+    term: term(Op.Choose, [test, ...results.map((result) => result.term)]),
+    type: oneOf(results.map(({ type }) => type)),
+  };
+}
+
+export function lowerNegative(site: Site, node: Syntax): Typed {
+  const operand = lowerAs(site, node, "number").term;
+  if (operand.op === Op.Number) return { term: numberTerm(new Big(String(operand.detail)).neg()), type: NUMBER };
+  return { term: term(Op.Multiply, [operand, numberTerm("-1")]), type: NUMBER };
+}
+
+function areAlike(left: Type, right: Type): boolean {
+  return fits(left, right.name);
+}
+
+function conversion(...types: Type[]): string | undefined {
+  const has = (name: TypeName): boolean => types.some((type) => type.name === name);
+  if (has("duration") && !has("timestamp")) return 'write a length of time as in `duration("24h")`';
+  if (has("text") && has("timestamp")) return "read text as a time with `timestamp(…)`";
+  if (has("text") && has("number")) return "nothing is converted unasked: use `string(…)` or `double(…)`";
+  return undefined;
+}

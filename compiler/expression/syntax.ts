@@ -1,0 +1,69 @@
+import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
+import type { Report, SourceText, Span } from "../source.js";
+
+export type Syntax<Operator extends ASTNode["op"] = ASTNode["op"]> = Extract<ASTNode, { op: Operator }>;
+
+export const TOO_DEEP = "this expression is nested too deeply";
+
+const parser = new Environment();
+
+/** What people who know other languages type, by the text at which parsing stops. */
+const HABITS: [RegExp, string][] = [
+  [/^=/, "compare with `==` or `!=`"],
+  [/^(and\b|&)/i, "write `&&` for “and”"],
+  [/^(or\b|\|)/i, "write `||` for “or”"],
+  [/^not\b/i, "write `!(…)` for “not”"],
+  [/^[“”‘’]/, "use straight quotes"],
+  [/^\$/, "name a value without `$`, as in `args.amount`"],
+  [/^#/, "a comment inside an expression starts with `//`"],
+  [/^\?/, "test for a field with `has(…)`"],
+];
+
+export function parse(source: SourceText, report: Report): Syntax | undefined {
+  try {
+    return parser.parse(source.text).ast;
+  } catch (error) {
+    if (error instanceof RangeError) report(source.span, TOO_DEEP);
+    else if (error instanceof ParseError) reportSyntax(source, error, report);
+    else throw error;
+    return undefined;
+  }
+}
+
+function reportSyntax(source: SourceText, error: ParseError, report: Report): void {
+  const { start, end } = error.range ?? { start: 0, end: source.text.length };
+  const rest = source.text.slice(start);
+  const isUnexpected = ["unexpected_character", "unexpected_token", "expected_token"].includes(error.code);
+  if (!rest.trim()) {
+    const last = source.text.trimEnd().length;
+    report(
+      spanWithin(source, last - 1, last),
+      last ? "the expression stops before it is complete" : "empty expression",
+    );
+  } else if (isUnexpected) {
+    const help = HABITS.find(([habit]) => habit.test(rest))?.[1];
+    report(spanWithin(source, start, end), `unexpected \`${source.text.slice(start, end)}\` in an expression`, help);
+  } else
+    report(
+      spanWithin(source, start, end),
+      error.summary.replace(/^./, (first) => first.toLowerCase()),
+    );
+}
+
+/**
+ * Where a range of a scalar's value stands in its file. YAML folds lines and adds escapes, but the
+ * value's other characters all appear in the file in order. Where they do not, the whole scalar is given.
+ */
+export function spanWithin({ text, span }: SourceText, start: number, end: number): Span {
+  const written = span.file.text.slice(span.start, span.end);
+  let cursor = 0;
+  let first: number | undefined;
+  for (let offset = 0; offset < end; offset++) {
+    const character = text.charAt(offset);
+    if (!character.trim()) continue;
+    cursor = written.indexOf(character, cursor) + 1;
+    if (cursor === 0) return span;
+    if (offset >= start) first ??= cursor - 1;
+  }
+  return first === undefined ? span : { file: span.file, start: span.start + first, end: span.start + cursor };
+}
