@@ -3,7 +3,8 @@
 
 import type { Action } from "../runtime/decision.js";
 import type { PolicyInfo, ToolClass } from "../runtime/policy-info.js";
-import type { SourceFile, SourceText, Span } from "./source.js";
+import type { Expression } from "./expression/index.js";
+import type { SourceFile, Span } from "./source.js";
 
 export interface CheckedPolicy {
   info: PolicyInfo;
@@ -64,10 +65,7 @@ export interface ArgsSchema {
   properties?: ReadonlyMap<string, ArgsSchema>;
 }
 
-/** A checked CEL expression. */
-export interface Expression {
-  source: SourceText;
-}
+export type { Expression };
 
 export type Root = "args" | "context" | "facts" | "history";
 
