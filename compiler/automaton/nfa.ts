@@ -1,0 +1,107 @@
+// Thompson's construction, from the end of each pattern back to its start. Alternatives that begin alike share
+// their beginning, so a list of a thousand words is a trie, and few nodes are alive at once.
+
+import { NodeKind } from "../../assembly/layout/automaton.js";
+import { type Alphabet, buildAlphabet } from "./alphabet.js";
+import type { CodePoints } from "./code-points.js";
+import type { Regular, Step } from "./syntax.js";
+
+export interface NfaNode {
+  id: number;
+  kind: NodeKind;
+  next: number;
+  /** A node, a group or a set, as `kind` says. */
+  argument: number;
+  group: number;
+}
+
+export interface Nfa {
+  nodes: NfaNode[];
+  /** Entered before every code point and at the end, since a pattern may match anywhere. */
+  root: number;
+  groupCount: number;
+  alphabet: Alphabet;
+}
+
+/** Each group needs at least one pattern. */
+export function buildNfa(groups: Regular[][]): Nfa {
+  const builder = new NfaBuilder();
+  const root = builder.fork(groups.map((patterns, group) => builder.addGroup(patterns, group)));
+  return { nodes: builder.nodes, root, groupCount: groups.length, alphabet: buildAlphabet(builder.sets) };
+}
+
+class NfaBuilder {
+  readonly nodes: NfaNode[] = [];
+  readonly sets: CodePoints[] = [];
+  private readonly setIds = new Map<CodePoints | string, number>();
+  private group = 0;
+
+  addGroup(patterns: Regular[], group: number): number {
+    this.group = group;
+    return this.choice(patterns.map(itemsOf), 0, this.add(NodeKind.Accept, 0, group));
+  }
+
+  fork(entries: number[]): number {
+    return entries.reduce((rest, entry) => this.add(NodeKind.Fork, entry, rest));
+  }
+
+  private add(kind: NodeKind, next: number, argument: number): number {
+    return this.nodes.push({ id: this.nodes.length, kind, next, argument, group: this.group }) - 1;
+  }
+
+  private enter(regular: Regular, next: number): number {
+    if (regular.kind === "step") return this.add(regular.node, next, this.setId(regular.set));
+    if (regular.kind === "sequence") return this.sequence(regular.items, next);
+    if (regular.kind === "choice") return this.choice(regular.items.map(itemsOf), 0, next);
+    const { item, min, max } = regular;
+    let entry = next;
+    if (Number.isFinite(max)) {
+      for (let copy = min; copy < max; copy++) entry = this.add(NodeKind.Fork, this.enter(item, entry), next);
+    } else {
+      entry = this.add(NodeKind.Fork, 0, next);
+      const loop = this.nodes[entry] as NfaNode;
+      loop.next = this.enter(item, entry);
+      if (min > 0) entry = loop.next;
+    }
+    for (let copy = Number.isFinite(max) ? 0 : 1; copy < min; copy++) entry = this.enter(item, entry);
+    return entry;
+  }
+
+  private sequence(items: Regular[], next: number): number {
+    return items.reduceRight((entry, item) => this.enter(item, entry), next);
+  }
+
+  /** A choice of what follows the first `from` items of each option. */
+  private choice(options: Regular[][], from: number, next: number): number {
+    const first = options[0] as Regular[];
+    if (options.length === 1) return this.sequence(first.slice(from), next);
+    let shared = from;
+    const agreeAt = (at: number) => options.every((option) => this.stepKey(option[at]) === this.stepKey(first[at]));
+    while (first[shared]?.kind === "step" && agreeAt(shared)) shared++;
+
+    const branches = new Map<number | Regular[], Regular[][]>();
+    for (const option of options) {
+      const key = this.stepKey(option[shared]) ?? option;
+      if (!branches.get(key)?.push(option)) branches.set(key, [option]);
+    }
+    const entries = Array.from(branches.values(), (branch) => this.choice(branch, shared, next));
+    return this.sequence(first.slice(from, shared), this.fork(entries));
+  }
+
+  private stepKey(regular: Regular | undefined): number | undefined {
+    return regular?.kind === "step" ? this.setId(regular.set) * NodeKind.Accept + regular.node : undefined;
+  }
+
+  private setId(set: Step["set"]): number {
+    let id = this.setIds.get(set);
+    if (id === undefined) {
+      id = this.setIds.get(set.join()) ?? this.sets.push(set) - 1;
+      this.setIds.set(set, id).set(set.join(), id);
+    }
+    return id;
+  }
+}
+
+function itemsOf(regular: Regular): Regular[] {
+  return regular.kind === "sequence" ? regular.items : [regular];
+}
