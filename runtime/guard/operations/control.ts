@@ -1,0 +1,65 @@
+import * as z from "zod";
+import { toControl } from "../messages.js";
+import { limit, name, note, STAFF } from "./fields.js";
+import { operation } from "./operation.js";
+
+/** In base64, which leaves the message under the 32 MiB that a Durable Object takes. */
+const MAX_IMAGE_LENGTH = 24 << 20;
+
+const reset = z.boolean().optional().describe("accept that counters or idempotency keys start afresh");
+
+export const controlOperations = {
+  status: operation({
+    summary: "Show the active policy, what is stopped, and what waits for a person",
+    roles: STAFF,
+    kind: "query",
+    input: z.strictObject({}),
+    run: (host) => toControl(host.transport)("status", null),
+  }),
+  stop: operation({
+    summary: "Stop all writes, or one tool",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({
+      tool: name.optional().describe("stop only this tool"),
+      reason: z.string().max(4000).optional().describe("why, as agents will be told"),
+    }),
+    run: (host, input, act) => toControl(host.transport)("stop", { ...input, ...act }),
+  }),
+  resume: operation({
+    summary: "Lift the stop on all writes, or on one tool",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({ tool: name.optional().describe("resume only this tool") }),
+    run: (host, input, act) => toControl(host.transport)("resume", { ...input, ...act }),
+  }),
+  "policy.push": operation({
+    summary: "Make a policy the active one",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({
+      image: z.string().max(MAX_IMAGE_LENGTH).describe("the policy's image, in base64"),
+      reset,
+      note,
+    }),
+    run: (host, input, act) => toControl(host.transport)("push", { ...input, ...act }),
+  }),
+  "policy.rollback": operation({
+    summary: "Make an earlier version the active policy",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({
+      version: z.int().min(1).optional().describe("by default, the one before the active version"),
+      reset,
+      note,
+    }),
+    run: (host, input, act) => toControl(host.transport)("rollback", { ...input, ...act }),
+  }),
+  "policy.versions": operation({
+    summary: "List the policy's versions, newest first",
+    roles: STAFF,
+    kind: "query",
+    input: z.strictObject({ limit }),
+    run: async (host, input) => ({ versions: await toControl(host.transport)("versions", input) }),
+  }),
+};

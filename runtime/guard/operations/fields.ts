@@ -1,0 +1,17 @@
+import * as z from "zod";
+import { type Remote, type SessionMessages, toSession } from "../messages.js";
+import { sessionOfId } from "../names.js";
+import type { Host } from "../ports.js";
+import { OperationError, type Role } from "../views.js";
+
+export const STAFF: Role[] = ["reviewer", "operator"];
+
+export const name = z.string().min(1).max(512);
+export const note = z.string().max(4000).optional().describe("a note for the record");
+export const limit = z.int().min(1).max(1000).default(100).describe("the most to list");
+
+export function sessionHolding(host: Host, id: string, what: string): Remote<SessionMessages> {
+  const session = sessionOfId(id);
+  if (!session) throw new OperationError("not_found", `There is no ${what} ${JSON.stringify(id)}.`);
+  return toSession(host.transport, session);
+}

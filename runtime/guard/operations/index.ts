@@ -1,0 +1,44 @@
+// Everything that a reviewer or an operator can do. HTTP, the CLI and the console all dispatch to this table.
+
+import type * as z from "zod";
+import type { Host } from "../ports.js";
+import { type Actor, OperationError } from "../views.js";
+import { approvalOperations } from "./approvals.js";
+import { controlOperations } from "./control.js";
+import type { Operation } from "./operation.js";
+import { sessionOperations } from "./sessions.js";
+
+export const operations = { ...controlOperations, ...approvalOperations, ...sessionOperations };
+
+export type OperationName = keyof typeof operations;
+export type OperationInput<Name extends OperationName> = z.input<(typeof operations)[Name]["input"]>;
+export type OperationOutput<Name extends OperationName> = Awaited<ReturnType<(typeof operations)[Name]["run"]>>;
+
+export function isOperationName(name: string): name is OperationName {
+  return Object.hasOwn(operations, name);
+}
+
+/** Checks the actor's role and the input, and performs the operation. Rejects only with an `OperationError`. */
+export async function operate<Name extends OperationName>(
+  host: Host,
+  actor: Actor,
+  name: Name,
+  input: unknown = {},
+): Promise<OperationOutput<Name>> {
+  if (!isOperationName(name)) throw new OperationError("not_found", `There is no operation ${JSON.stringify(name)}.`);
+  const operation: Operation = operations[name];
+  if (!operation.roles.some((role) => actor.roles.includes(role))) {
+    throw new OperationError("forbidden", `${name} needs the role ${operation.roles.join(" or ")}.`);
+  }
+  const parsed = operation.input.safeParse(input);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
+    throw new OperationError("invalid_input", faults.join("; "));
+  }
+  try {
+    return (await operation.run(host, parsed.data, { actor, actId: host.randomHex(24) })) as OperationOutput<Name>;
+  } catch (error) {
+    if (error instanceof OperationError) throw error;
+    throw new OperationError("unavailable", `${name} may or may not have taken effect: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,100 @@
+// Everything that the guard needs from the platform. Durable Objects, a SQLite file and a simulation each supply these.
+
+import type { Policy } from "../policy.js";
+import type { Manifest } from "../policy-info.js";
+import type { ToolAnswer } from "./calls.js";
+import type { Settings } from "./settings.js";
+
+export type SqlValue = string | number | null;
+
+export interface Sql {
+  /** Runs one statement, with `?` for each parameter, and gives its rows. */
+  query<Row>(statement: string, ...parameters: SqlValue[]): Row[];
+  /** All or nothing, and alone: no other process writes meanwhile. Never nested. */
+  transaction<Result>(work: () => Result): Result;
+}
+
+export interface Clock {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** Calls back after a delay, unless the function that it returns is called first. */
+  after(delayMs: number, callback: () => void): () => void;
+}
+
+export interface Address {
+  kind: "session" | "ledger" | "control";
+  name: string;
+}
+
+/** Messages and replies hold only what JSON can. */
+export interface Message {
+  method: string;
+  input: unknown;
+}
+
+export interface Transport {
+  /** Gives the reply of the object's `receive`. A message may be lost, repeated or overtaken, and so may its reply. */
+  send(to: Address, message: Message): Promise<unknown>;
+}
+
+/** A Session, a Ledger or the Control. It may be dropped from memory and made again at any time. */
+export interface GuardObject {
+  receive(message: Message): Promise<unknown>;
+  alarm(): Promise<void>;
+}
+
+export interface ToolRequest {
+  tool: string;
+  manifest: Manifest;
+  /** JSON text, exactly as it was judged. */
+  args: string;
+  /** JSON text. */
+  context: string;
+  /** For the upstream. The same for every attempt at one effect. */
+  idempotencyKey?: string;
+  correlation: string;
+  purpose: "call" | "lookup";
+  /** Aborts after `settings.toolTimeoutMs`, when the guard stops waiting. */
+  readonly signal: AbortSignal;
+}
+
+export interface ToolRunner {
+  /** A rejection counts as `lost`. The runner bounds the size of the answer. */
+  run(request: ToolRequest): Promise<ToolAnswer>;
+  /** For how long the tool's upstream is declared to honour idempotency keys, if it is. */
+  keysHonouredMs?(manifest: Manifest): number | undefined;
+}
+
+export interface Deployment {
+  /** The policy that the host was started with. Pushed images load into fresh instances of its module. */
+  policy: Policy;
+  /** When this differs from the last one seen, `policy` replaces the active policy. Without it, it never does. */
+  id?: string;
+  /** Accept a policy that orphans counters or keys. */
+  reset?: boolean;
+}
+
+/** What the guard's front needs. Use one `deployment` object for a whole process, since caches hang on it. */
+export interface Host {
+  clock: Clock;
+  transport: Transport;
+  deployment: Deployment;
+  settings: Settings;
+  /** The key that signs chain heads, approvals and exports is derived from this. */
+  signingSecret: string;
+  /** Random hex digits. */
+  randomHex(digits: number): string;
+}
+
+/** What one object needs. */
+export interface ObjectHost extends Host {
+  sql: Sql;
+  tools: ToolRunner;
+  /** Has `alarm` called after this delay, in place of any earlier request. The request outlives a crash. */
+  setAlarm(delayMs: number): void;
+  /**
+   * Given when all objects are in one database, which several processes may have open. Sessions then read Control's
+   * state in their own transactions, and need no lease.
+   */
+  sharedDatabase?: { process: string; isAlive(process: string): boolean };
+}

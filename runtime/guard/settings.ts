@@ -1,0 +1,31 @@
+const SECOND = 1000;
+const DAY = 86_400 * SECOND;
+
+export interface Settings {
+  /** How long a tool may take before its outcome is unknown. */
+  toolTimeoutMs: number;
+  /** How long a host that runs the tool itself may take to settle the call. */
+  settleTimeoutMs: number;
+  /** How long a call waits for its twin in flight, or for another write on the same record. */
+  inFlightWaitMs: number;
+  /** How long an idempotency key is kept, unless the tool gives a `window`. */
+  keyRetentionMs: number;
+  /** How long trace records are kept. Without it, for ever. */
+  traceRetentionMs?: number;
+  /** How long an approval can be answered and spent, from when it was asked for. */
+  approvalMs: number;
+  /** How long a session may rely on what Control told it, and so how long `stop` and `push` take. */
+  leaseMs: number;
+  /** How long a session gathers records before it reports to Control. */
+  reportMs: number;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  toolTimeoutMs: 25 * SECOND,
+  settleTimeoutMs: 3600 * SECOND,
+  inFlightWaitMs: 5 * SECOND,
+  keyRetentionMs: 30 * DAY,
+  approvalMs: DAY,
+  leaseMs: SECOND,
+  reportMs: SECOND,
+};
