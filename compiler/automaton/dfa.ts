@@ -110,13 +110,7 @@ class DfaBuilder {
 
   private intern(targets: NfaNode[], classRead: number): number {
     const side = this.sides[classRead] as number;
-    const reached = this.close(targets, side, UNREAD);
-    // A group that has just matched has no more to say.
-    const matched = reached.filter((node) => node.kind === NodeKind.Accept);
-    const nodes = reached.filter(
-      (node) => !this.everywhere.has(node) && !matched.some((it) => it.group === node.group),
-    );
-    nodes.push(...matched);
+    const nodes = withoutRedundant(this.close(targets, side, UNREAD)).filter((node) => !this.everywhere.has(node));
     nodes.sort((left, right) => left.id - right.id);
     const before = this.rootWaits || nodes.some(waits) ? side : 0;
     let key = `${before}`;
@@ -155,6 +149,21 @@ class DfaBuilder {
   private node(id: number): NfaNode {
     return this.nfa.nodes[id] as NfaNode;
   }
+}
+
+/** Leaves out the nodes of groups that have just matched, and nodes that a rival outranks. */
+function withoutRedundant(nodes: NfaNode[]): NfaNode[] {
+  const telling = nodes.filter((node) => node.kind === NodeKind.Accept || node.rivalry !== 0);
+  if (telling.length === 0) return nodes;
+  const matched = new Set<number>();
+  const bestRanks = new Map<number, number>();
+  for (const { kind, group, rivalry, rank } of telling) {
+    if (kind === NodeKind.Accept) matched.add(group);
+    else bestRanks.set(rivalry, Math.max(rank, bestRanks.get(rivalry) ?? rank));
+  }
+  return nodes.filter(({ kind, group, rivalry, rank }) => {
+    return kind === NodeKind.Accept || (!matched.has(group) && rank === (bestRanks.get(rivalry) ?? rank));
+  });
 }
 
 function isBoundary({ kind }: NfaNode): boolean {

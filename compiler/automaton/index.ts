@@ -27,7 +27,7 @@ const MAX_STATES = 32_000;
 const MAX_CELLS = 1_000_000;
 /** A DFA may have this many states for each node, and some to spare. More means that its patterns multiply. */
 const STATES_PER_NODE = 4;
-const SPARE_STATES = 400;
+const SPARE_STATES = 1000;
 /** A lone pattern cannot be split, and gets more room before it is simulated. */
 const SPARE_STATES_ALONE = 1500;
 

@@ -4,7 +4,7 @@
 import { NodeKind } from "../../assembly/layout/automaton.js";
 import { type Alphabet, buildAlphabet } from "./alphabet.js";
 import type { CodePoints } from "./code-points.js";
-import type { Regular, Step } from "./syntax.js";
+import type { Regular, Repeat, Step } from "./syntax.js";
 
 export interface NfaNode {
   id: number;
@@ -13,6 +13,12 @@ export interface NfaNode {
   /** A node, a group or a set, as `kind` says. */
   argument: number;
   group: number;
+  /**
+   * Shared by copies of one repeated set, where the copy of higher rank matches all that a lower one would, and
+   * otherwise 0. A DFA keeps only the best, so `a.{0,30}b` needs a state for each copy and not for each subset.
+   */
+  rivalry: number;
+  rank: number;
 }
 
 export interface Nfa {
@@ -35,6 +41,7 @@ class NfaBuilder {
   readonly sets: CodePoints[] = [];
   private readonly setIds = new Map<CodePoints | string, number>();
   private group = 0;
+  private rivalries = 0;
 
   addGroup(patterns: Regular[], group: number): number {
     this.group = group;
@@ -46,25 +53,43 @@ class NfaBuilder {
   }
 
   private add(kind: NodeKind, next: number, argument: number): number {
-    return this.nodes.push({ id: this.nodes.length, kind, next, argument, group: this.group }) - 1;
+    return this.nodes.push({ id: this.nodes.length, kind, next, argument, group: this.group, rivalry: 0, rank: 0 }) - 1;
   }
 
   private enter(regular: Regular, next: number): number {
     if (regular.kind === "step") return this.add(regular.node, next, this.setId(regular.set));
     if (regular.kind === "sequence") return this.sequence(regular.items, next);
     if (regular.kind === "choice") return this.choice(regular.items.map(itemsOf), 0, next);
-    const { item, min, max } = regular;
+    return this.repeat(regular, next);
+  }
+
+  private repeat({ item, min, max }: Repeat, next: number): number {
+    const copy = (then: number, rivalry: number, rank: number) => {
+      const entry = this.enter(item, then);
+      if (item.kind === "step" && item.node === NodeKind.Take) Object.assign(this.node(entry), { rivalry, rank });
+      return entry;
+    };
+    // At the end of a pattern, the least number of copies is already a match.
+    const endsPattern = this.node(next).kind === NodeKind.Accept;
+    const rivalry = ++this.rivalries;
     let entry = next;
-    if (Number.isFinite(max)) {
-      for (let copy = min; copy < max; copy++) entry = this.add(NodeKind.Fork, this.enter(item, entry), next);
-    } else {
+    let required = min;
+    if (max === Number.POSITIVE_INFINITY && !endsPattern) {
       entry = this.add(NodeKind.Fork, 0, next);
-      const loop = this.nodes[entry] as NfaNode;
-      loop.next = this.enter(item, entry);
-      if (min > 0) entry = loop.next;
+      const loop = this.node(entry);
+      loop.next = copy(entry, rivalry, 0);
+      if (required-- > 0) entry = loop.next;
+    } else if (!endsPattern) {
+      for (let spare = 0; spare < max - min; spare++)
+        entry = this.add(NodeKind.Fork, copy(entry, rivalry, spare), next);
     }
-    for (let copy = Number.isFinite(max) ? 0 : 1; copy < min; copy++) entry = this.enter(item, entry);
+    const openEnded = endsPattern || max === Number.POSITIVE_INFINITY;
+    for (let left = 1; left <= required; left++) entry = copy(entry, openEnded ? rivalry : 0, -left);
     return entry;
+  }
+
+  private node(id: number): NfaNode {
+    return this.nodes[id] as NfaNode;
   }
 
   private sequence(items: Regular[], next: number): number {

@@ -17,11 +17,14 @@ import {
   withProperty,
 } from "./code-points.js";
 
-export type Regular =
-  | Step
-  | { kind: "sequence"; items: Regular[] }
-  | { kind: "choice"; items: Regular[] }
-  | { kind: "repeat"; item: Regular; min: number; max: number };
+export type Regular = Step | { kind: "sequence"; items: Regular[] } | { kind: "choice"; items: Regular[] } | Repeat;
+
+export interface Repeat {
+  kind: "repeat";
+  item: Regular;
+  min: number;
+  max: number;
+}
 
 /** One node: a code point to read, or something that must hold between two. */
 export interface Step {

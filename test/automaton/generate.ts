@@ -6,7 +6,7 @@ const SETS =
     " ",
   );
 const ASSERTIONS = ["^", "$", "\\b", "\\B"];
-const REPEATS = ["*", "+", "?", "*?", "{2}", "{0}", "{1,3}", "{2,}", "{0,2}"];
+const REPEATS = ["*", "+", "?", "*?", "{2}", "{0}", "{1,3}", "{2,}", "{0,2}", "{2,4}", "{3,}"];
 const LITERAL_KINDS = ["equals", "startsWith", "endsWith", "contains"];
 
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
