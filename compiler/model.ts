@@ -4,7 +4,10 @@
 import type { Action } from "../runtime/decision.js";
 import type { PolicyInfo, ToolClass } from "../runtime/policy-info.js";
 import type { Expression } from "./expression/index.js";
+import type { ArgsSchema } from "./schema/model.js";
 import type { SourceFile, Span } from "./source.js";
+
+export type { ArgsSchema };
 
 export interface CheckedPolicy {
   info: PolicyInfo;
@@ -58,11 +61,6 @@ export interface Tool {
   class: ToolClass;
   schema?: ArgsSchema;
   span: Span;
-}
-
-/** A checked JSON Schema. */
-export interface ArgsSchema {
-  properties?: ReadonlyMap<string, ArgsSchema>;
 }
 
 export type { Expression };
