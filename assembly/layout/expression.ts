@@ -49,7 +49,7 @@ export const enum Op {
   List,
   /** A `List` of names, one for each operand. */
   Object,
-  /** A sorted `List` of names. Operands: the name to find, then the value for each name. */
+  /** A text set, with a node for each name. The operand is the name to find. */
   Table,
   /** The number of variables, here and in the next two. Operands: a list or object, and a condition. */
   All,
@@ -57,44 +57,48 @@ export const enum Op {
   /** Operands: a list or object, a condition, and what each item that meets it becomes. */
   Map,
 
-  // These take up to three operands, and are unknown if any of them is.
+  // The rest take up to three operands, and are unknown if any of them is. The kernel goes by the order of the groups.
   Not,
   IsNull,
   Equal,
   Less,
   LessOrEqual,
   In,
-  /** A sorted `List` of the texts that the operand may be. */
-  InTexts,
   /** The member's name. */
   Has,
   Index,
   Size,
+  /** The `TimePart`. */
+  TimePart,
+
   Add,
   Subtract,
   Multiply,
   Divide,
   Remainder,
+
+  // Of a list.
   Sum,
   Min,
   Max,
   Distinct,
   Flatten,
+  Join,
+
   ToNumber,
   ToInteger,
   ToText,
   ToTimestamp,
   ToDuration,
-  /** The `TimePart`. */
-  TimePart,
 
-  // The first operand of these is text, apart from `Join`.
-  Join,
+  // Of text.
+  /** A text set. */
+  InTexts,
+  /** An automaton. */
+  Matches,
   StartsWith,
   EndsWith,
   Contains,
-  /** The automaton. */
-  Matches,
   LowerAscii,
   UpperAscii,
   Trim,

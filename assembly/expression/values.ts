@@ -1,0 +1,80 @@
+// An expression's values are the tape's own, so reading the call copies nothing. The lists and objects that it
+// builds have the tape's shape too, but hold a reference in the place of each item.
+
+import { allocate } from "../arena";
+import { Buffer } from "../buffer";
+import { member } from "../json/keys";
+import { placeValue, UNKNOWN, Value } from "../json/value";
+import { Kind, Truth, VALUE_BYTES, ValueFlag } from "../layout/value";
+import { spend } from "./budget";
+
+/** Both are numbers of seconds, a timestamp's since 1970. */
+export const TIMESTAMP: i32 = Kind.Text + 1;
+export const DURATION: i32 = Kind.Text + 2;
+/** `start` is the value that this stands for. */
+const REFERENCE: i32 = Kind.Text + 3;
+
+/** In the order of `Truth`. */
+const TRUTHS = memory.data<i32>([Kind.False, 0, 0, 0, Kind.Unknown, 0, 0, 0, Kind.True, 0, 0, 0]);
+
+export function fromTruth(truth: Truth): Value {
+  return changetype<Value>(TRUTHS + truth * VALUE_BYTES);
+}
+
+export function fromBool(holds: bool): Value {
+  return fromTruth(holds ? Truth.True : Truth.False);
+}
+
+export function toTruth(value: Value): Truth {
+  return value.kind === Kind.True ? Truth.True : value.kind === Kind.False ? Truth.False : Truth.Unknown;
+}
+
+export function isKnown(value: Value): bool {
+  return value.kind > u8(Kind.Absent);
+}
+
+export function isBoolean(kind: i32): bool {
+  return kind === Kind.True || kind === Kind.False;
+}
+
+export function isNumeric(kind: i32): bool {
+  return kind === Kind.Number || kind >= TIMESTAMP;
+}
+
+export function newValue(kind: i32, start: usize, length: i32): Value {
+  const address = allocate(VALUE_BYTES);
+  return inline.always(placeValue(address, kind, start, length));
+}
+
+export function newText(start: usize, length: i32): Value {
+  return newValue(Kind.Text, start, length);
+}
+
+export function textOf(buffer: Buffer): Value {
+  return newText(buffer.start, buffer.length);
+}
+
+/** An item or a member, ready to use. */
+export function take(stored: Value): Value {
+  return stored.kind === REFERENCE ? changetype<Value>(stored.start) : stored.decoded();
+}
+
+/** An empty list or object, with room for `records` items and keys. Unknown if the budget does not cover that. */
+export function newContainer(kind: Kind, records: i32): Value {
+  return spend(records) ? placeValue(allocate((records + 1) * VALUE_BYTES), kind, 0, 0) : UNKNOWN;
+}
+
+export function append(container: Value, item: Value): void {
+  const address = changetype<usize>(container.end);
+  const target = changetype<usize>(item);
+  container.end = inline.always(placeValue(address, REFERENCE, target, 0)).end;
+  container.length++;
+}
+
+/** `ABSENT` if the object has no such member, and unknown if it is not an object. */
+export function memberOf(object: Value, name: usize, length: i32): Value {
+  if (object.kind !== Kind.Object) return UNKNOWN;
+  // At worst the name is compared with every key, and folding case is far slower outside ASCII.
+  const work = (i64(object.length) * (length + 8)) >> (object.flags & ValueFlag.WideKeys ? 3 : 5);
+  return spend(work) ? take(member(object, name, length)) : UNKNOWN;
+}
