@@ -2,7 +2,7 @@
 
 import { Value } from "../json/value";
 import { TimePart } from "../layout/expression";
-import { hadFraction, compareNumbers, newNumber, TOO_LONG, wholePart } from "./number";
+import { compareNumbers, hadFraction, newNumber, TOO_LONG, wholePart } from "./number";
 
 export const SECONDS_A_DAY = 86400;
 /** From 1 January of the year 1, a Monday, to 1970. */

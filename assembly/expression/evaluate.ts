@@ -14,7 +14,18 @@ import { negate } from "../truth";
 import { isSpent, renewBudget, spend, spendOnCharacters } from "./budget";
 import { newNumber } from "./number";
 import { operate } from "./operations";
-import { append, DURATION, fromTruth, isKnown, memberOf, newContainer, newText, newValue, take, toTruth } from "./values";
+import {
+  append,
+  DURATION,
+  fromTruth,
+  isKnown,
+  memberOf,
+  newContainer,
+  newText,
+  newValue,
+  take,
+  toTruth,
+} from "./values";
 
 /** A node binds at most two variables. */
 const VARIABLES = memory.data(MAX_NESTING * 2 * 4);

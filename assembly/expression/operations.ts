@@ -11,7 +11,19 @@ import { equals, order, UNORDERED } from "./compare";
 import { convert, timePart } from "./convert";
 import { concatenate, contains, distinct, extreme, flatten, itemAt, sum } from "./list";
 import { calculate, newNumber } from "./number";
-import { changeCase, codePointsBefore, find, holdsAt, indexOf, join, joinPair, split, substring, trim } from "./text";
+import {
+  changeCase,
+  codePointsBefore,
+  find,
+  holdsAt,
+  indexOf,
+  join,
+  joinPair,
+  matches,
+  split,
+  substring,
+  trim,
+} from "./text";
 import { DURATION, fromBool, fromTruth, isKnown, memberOf, TIMESTAMP, toTruth } from "./values";
 
 /** Operands that the node does not have are unknown. */
@@ -79,11 +91,12 @@ function operateOnList(op: Op, list: Value, separator: Value): Value {
 
 function operateOnText(node: usize, text: Value, second: Value, third: Value): Value {
   const op = word(node, Node.Op);
-  if (op === Op.InTexts || op === Op.Matches) {
-    if (!spendOnCharacters(text.length)) return UNKNOWN;
-    const table = link<usize>(node, Node.Detail);
-    return fromBool(findText(table, text.start, text.length) !== 0);
+  if (op === Op.InTexts) {
+    return fromBool(
+      spendOnCharacters(text.length) && findText(link<usize>(node, Node.Detail), text.start, text.length) !== 0,
+    );
   }
+  if (op === Op.Matches) return matches(text, link<usize>(node, Node.Detail));
   if (op === Op.LowerAscii || op === Op.UpperAscii) return changeCase(text, op === Op.UpperAscii);
   if (op === Op.Trim) return trim(text);
   if (op === Op.Substring) return substring(text, second, third);

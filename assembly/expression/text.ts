@@ -1,17 +1,25 @@
 // Functions of text. Positions count code points.
 
+import { runAutomaton } from "../automaton/run";
 import { Buffer } from "../buffer";
 import { isLetter, sameBytes } from "../bytes";
 import { CASE_BIT, Char } from "../char";
+import { word } from "../image";
 import { UNKNOWN, Value } from "../json/value";
+import { AutomatonRecord } from "../layout/automaton";
 import { Kind } from "../layout/value";
 import { codePointAt, codePointBytes, countCodePoints } from "../unicode";
 import { isSpent, spend, spendOnBytes, spendOnCharacters } from "./budget";
 import { newNumber, toPosition } from "./number";
-import { append, isKnown, newContainer, newText, take, textOf } from "./values";
+import { append, fromBool, isKnown, newContainer, newText, take, textOf } from "./values";
+
+/** A pattern that is too tangled for a DFA is searched for node by node. */
+const SIMULATED_BYTE_STEPS = 32;
 
 export function holdsAt(text: Value, offset: i32, part: Value): bool {
-  return part.length <= text.length && spendOnBytes(part.length) && sameBytes(text.start + offset, part.start, part.length);
+  return (
+    part.length <= text.length && spendOnBytes(part.length) && sameBytes(text.start + offset, part.start, part.length)
+  );
 }
 
 /** The first offset of `part` at or after `from`, or -1. Only where both its ends match is the rest compared. */
@@ -29,6 +37,12 @@ export function find(text: Value, part: Value, from: i32): i32 {
     }
   }
   return -1;
+}
+
+export function matches(text: Value, automaton: usize): Value {
+  const hasDfa = word(automaton, AutomatonRecord.ColumnBytes) !== 0;
+  if (!spend(hasDfa ? text.length >> 3 : i64(text.length) * SIMULATED_BYTE_STEPS)) return UNKNOWN;
+  return fromBool(runAutomaton(automaton, text.start, text.length) !== 0);
 }
 
 export function codePointsBefore(text: Value, offset: i32): i32 {

@@ -34,16 +34,11 @@ export function listOf(items: Typed[]): Typed {
 }
 
 export function objectOf(members: [string, Typed][]): Typed {
-  const sorted = members.toSorted(([left], [right]) => byCodePoints(left, right));
+  const sorted = members.toSorted(([left], [right]) => (left < right ? -1 : 1));
   const names = sorted.map(([name]) => name);
   const values = sorted.map(([, member]) => member.term);
   return {
     term: term(Op.Object, values, names),
     type: { name: "object", members: new Map(sorted.map(([name, { type }]) => [name, type])) },
   };
-}
-
-/** The order in which the kernel searches names. */
-export function byCodePoints(left: string, right: string): number {
-  return Buffer.compare(Buffer.from(left), Buffer.from(right));
 }

@@ -1,6 +1,7 @@
 // The built-in functions. Each may be called as `size(x)` or as `x.size()`.
 
 import { Op, TimePart } from "../../assembly/layout/expression.js";
+import { patternProblem } from "../automaton/index.js";
 import { listOf } from "./constant.js";
 import type { Range, Site } from "./site.js";
 import { numberTerm, type Term, term, textTerm } from "./term.js";
@@ -107,6 +108,8 @@ function join(_site: Site, list: Argument, [separator]: Argument[]): Term {
 function matches(site: Site, text: Argument, [pattern = text]: Argument[]): Term {
   const source = literalText(pattern);
   if (source === undefined) return site.fail(pattern.range, "the pattern of `matches` must be written out").term;
+  const problem = patternProblem({ kind: "matches", text: source, ignoreCase: false });
+  if (problem) return site.fail(pattern.range, problem.message, problem.help).term;
   return term(Op.Matches, [text.term], source);
 }
 

@@ -1,0 +1,121 @@
+// Writes a term as the kernel's bytecode, with three savings that leave its meaning alone: a run of members is one
+// node, constant lists and tables are hashed, and what a loop or a second use would compute again is computed once.
+
+import { Node, Op, Program } from "../../assembly/layout/expression.js";
+import { buildAutomata, encodeAutomaton } from "../automaton/index.js";
+import { encodeTextSet } from "../image/text-set.js";
+import type { ImageWriter, Ref, Word } from "../image/writer.js";
+import type { Expression } from "./index.js";
+import { distinctTerms, isLoop, type Term } from "./term.js";
+
+const SCALARS = [Op.Constant, Op.Text, Op.Number, Op.Seconds];
+
+export function encodeExpression(image: ImageWriter, expression: Expression): Ref {
+  const encoder = new Encoder(image, repeatedTerms(expression.term));
+  const body = encoder.encode(expression.term);
+  return image.record({ [Program.Slots]: encoder.slots, [Program.Body]: body });
+}
+
+/** The keys of terms that are fixed for a call, but could be evaluated more than once. */
+function repeatedTerms(top: Term): Set<string> {
+  const seen = new Set<string>();
+  const repeated = new Set<string>();
+  for (const parent of distinctTerms(top)) {
+    for (const [index, { key, reach, operands }] of parent.operands.entries()) {
+      const isRevisited = seen.has(key) || parent.reach > 0 || (index > 0 && isLoop(parent.op));
+      if (isRevisited && reach === 0 && operands.length > 0) repeated.add(key);
+      seen.add(key);
+    }
+  }
+  return repeated;
+}
+
+class Encoder {
+  slots = 0;
+  private readonly written = new Map<string, Ref>();
+  private readonly constants = new Map<string, boolean>();
+
+  constructor(
+    private readonly image: ImageWriter,
+    private readonly repeated: Set<string>,
+  ) {}
+
+  encode(term: Term): Ref {
+    let ref = this.written.get(term.key);
+    if (!ref) {
+      ref = this.encodeOperation(term);
+      if (this.repeated.has(term.key)) ref = this.node(Op.Once, this.slots++, [ref]);
+      this.written.set(term.key, ref);
+    }
+    return ref;
+  }
+
+  private encodeOperation(term: Term): Ref {
+    const { op, detail, operands } = term;
+    const [first = term, second = term] = operands;
+    if (op === Op.Select) return this.encodeSelect(term);
+    if (op === Op.Index && this.isTable(first)) {
+      const entries = [...membersOf(first)].map(([name, value]) => [name, this.encode(value)] as const);
+      return this.node(Op.Table, encodeTextSet(this.image, new Map(entries)), [this.encode(second)]);
+    }
+    const texts = op === Op.In ? this.constantTexts(second) : [];
+    if (texts.length > 0) {
+      const set = encodeTextSet(this.image, new Map(texts.map((text) => [text, 0])));
+      return this.node(Op.InTexts, set, [this.encode(first)]);
+    }
+    const links = operands.map((operand) => this.encode(operand));
+    if (op === Op.Matches) {
+      const [part] = buildAutomata([[{ kind: "matches", text: String(detail), ignoreCase: false }]]);
+      return this.node(op, part && encodeAutomaton(this.image, part.automaton), links);
+    }
+    if (typeof detail === "number") return this.node(op, detail, links);
+    return this.node(op, typeof detail === "string" ? this.image.text(detail) : this.names(detail), links);
+  }
+
+  private encodeSelect({ detail, operands: [operand] }: Term): Ref {
+    const names = [String(detail)];
+    let owner = operand as Term;
+    for (; owner.op === Op.Select && !this.repeated.has(owner.key); owner = owner.operands[0] as Term) {
+      names.unshift(String(owner.detail));
+    }
+    for (const name of [...names]) {
+      const member = this.isTable(owner) && membersOf(owner).get(name);
+      if (!member) break;
+      owner = member;
+      names.shift();
+    }
+    return names.length > 0 ? this.node(Op.Select, this.names(names), [this.encode(owner)]) : this.encode(owner);
+  }
+
+  /** What `in` could find in a constant, if that is all text. */
+  private constantTexts(container: Term): string[] {
+    if (this.isTable(container)) return container.detail as string[];
+    const isTexts = container.op === Op.List && container.operands.every(({ op }) => op === Op.Text);
+    return isTexts ? container.operands.map(({ detail }) => String(detail)) : [];
+  }
+
+  private isTable(term: Term): boolean {
+    return term.op === Op.Object && this.isConstant(term);
+  }
+
+  private isConstant({ op, key, operands }: Term): boolean {
+    if (op !== Op.List && op !== Op.Object) return SCALARS.includes(op);
+    const isConstant = this.constants.get(key) ?? operands.every((operand) => this.isConstant(operand));
+    this.constants.set(key, isConstant);
+    return isConstant;
+  }
+
+  private names(names: string[]): Ref {
+    return this.image.list(names.map((name) => this.image.text(name)));
+  }
+
+  private node(op: Op, detail: Word, operands: Ref[]): Ref {
+    const words: Record<number, Word> = { [Node.Op]: op, [Node.Detail]: detail, [Node.OperandCount]: operands.length };
+    for (const [index, operand] of operands.entries()) words[Node.FirstOperand + index] = operand;
+    return this.image.record(words);
+  }
+}
+
+function membersOf({ detail, operands }: Term): Map<string, Term> {
+  return new Map((detail as string[]).map((name, index) => [name, operands[index] as Term]));
+}
