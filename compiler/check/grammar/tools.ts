@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { duration, expression, field, oneOrMore, text, toolClass } from "./values.js";
+
+const idempotency = z.union([
+  z.string().meta({ examples: ["header", "repeat", "none"] }),
+  z.array(field).min(1),
+  z.strictObject({
+    key: oneOrMore(field).describe("The fields that name one effect, or `header`."),
+    window: duration.describe("How long a key is kept.").optional(),
+  }),
+]);
+
+const lookup = z.strictObject({
+  tool: text.describe("The `observe` tool that fetches the fact."),
+  args: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .describe("Its arguments, each a CEL expression.")
+    .optional(),
+  each: expression.describe("A CEL list. The tool runs for each `item`, and the fact lists the results.").optional(),
+  if: expression.describe("The lookup is skipped unless this is true.").optional(),
+  snapshot: z.boolean().describe("Repeat the lookup after the write, for the trace.").optional(),
+  shared: z.boolean().describe("Let writes that look up the same record run side by side.").optional(),
+});
+
+export const manifest = z.strictObject({
+  class: toolClass.describe("How much harm the tool can do. All but `observe` are writes."),
+  ...z
+    .object({
+      description: text.describe("What the tool does."),
+      irreversible: z.boolean().describe("Cannot be undone. True by default for `financial` and `destructive`."),
+      misuse: text.describe("The worst plausible misuse, in a sentence. An irreversible tool needs it."),
+      args: z.record(z.string(), z.unknown()).describe("A JSON Schema for the arguments, checked before any rule."),
+      idempotency: idempotency.describe("How a retry is told from a new call. A write needs it."),
+      refused: expression.describe("CEL over `result` and `isError`: an answer that proves nothing was done."),
+      lookup: z.record(z.string(), lookup).describe("Facts that are fetched before the rules run, by name."),
+      remember: z.record(z.string(), expression).describe("CEL values that are added to the lists `history.NAME`."),
+      cost: z.number().min(0).describe("What one call adds to the session's `cost`."),
+      dryRun: z.boolean().describe("Judge and record calls, but do not run them."),
+      upstream: text.describe("The name of the upstream that runs the tool."),
+      http: text.meta({ description: "The request that runs the tool.", examples: ["GET /orders/{order_id}"] }),
+    })
+    .partial().shape,
+});

@@ -1,0 +1,31 @@
+// The closed shape of a policy, in this folder, serves both the checker and editors.
+// What a shape cannot say with a good message is left to the stage that reads the value.
+
+import * as z from "zod";
+import { ACTIONS, DURATION, PERCENTAGE, TOOL_CLASSES } from "../values.js";
+
+export function oneOrMore<Item extends z.ZodType>(item: Item) {
+  return z.union([item, z.array(item).min(1)]);
+}
+
+export const text = z.string().min(1);
+
+export const toolClass = z.enum(TOOL_CLASSES);
+
+export const field = z.string().meta({ examples: ["args.amount", "context.customer"] });
+
+export const expression = z.string({ error: "expected a CEL expression, as text" });
+
+export const duration = z.unknown().meta({ type: "string", pattern: DURATION.source, examples: ["30m", "1h", "7d"] });
+
+export const percentage = z.unknown().meta({ type: "string", pattern: PERCENTAGE.source, examples: ["1%", "50%"] });
+
+export const metadata = z.record(z.string(), z.unknown()).describe("Notes of your own. They change no decision.");
+
+const inAnyCase = (word: string) => word.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+
+export const action = z.string().meta({
+  description: "What happens to a call that matches. `deny` means `block`, and `ask` means `escalate`.",
+  pattern: `^(${[...ACTIONS.keys()].map(inAnyCase).join("|")})$`,
+  examples: [...new Set(ACTIONS.values())],
+});

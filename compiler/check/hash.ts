@@ -1,0 +1,31 @@
+// Hashes what a policy means, so that tidying a file starts no cool-down and withdraws no earned autonomy.
+
+import { createHash } from "node:crypto";
+import Big from "big.js";
+
+/** Keys that say where or how something was written. */
+const PLACE_KEYS = new Set(["span"]);
+
+/** Lists whose order means nothing. */
+const SET_KEYS = new Set(["tools", "conditions", "tests", "values", "patterns", "keys", "redactedFields"]);
+
+const DECIMAL_KEYS = new Set(["bound", "max", "cost"]);
+
+/** SHA-256, in hex, of a part of the checked policy. */
+export function hashOfMeaning(meaning: object): string {
+  return createHash("sha256").update(canonical(meaning)).digest("hex");
+}
+
+function canonical(value: unknown, key = ""): string {
+  if (typeof value !== "object" || value === null) {
+    return typeof value === "string" && DECIMAL_KEYS.has(key) ? new Big(value).toString() : JSON.stringify(value);
+  }
+  if (Array.isArray(value)) {
+    const items = value.map((item) => canonical(item));
+    return `[${SET_KEYS.has(key) ? [...new Set(items)].sort() : items}]`;
+  }
+  const record = value as Record<string, unknown>;
+  if (record.type === "number") return canonical(record.value, "bound");
+  const keys = Object.keys(record).filter((name) => !PLACE_KEYS.has(name) && record[name] !== undefined);
+  return `{${keys.sort().map((name) => `${JSON.stringify(name)}:${canonical(record[name], name)}`)}}`;
+}

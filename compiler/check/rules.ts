@@ -1,0 +1,89 @@
+import type { Action } from "../../runtime/decision.js";
+import type { RuleInfo } from "../../runtime/policy-info.js";
+import { didYouMean } from "../diagnostic.js";
+import type { NeverPromise, Rule } from "../model.js";
+import { child, type YamlNode } from "../parse/node.js";
+import type { Report, SourceText } from "../source.js";
+import { hashOfMeaning } from "./hash.js";
+import type { LayerFile } from "./layers.js";
+import { readReason } from "./reason.js";
+import type { Scope } from "./scope.js";
+import { readSelector, readWhen } from "./selector.js";
+import { ACTIONS, countOf, flagOf, keySpan, mapsOf, readFraction, textOf } from "./values.js";
+
+/** A rule with what joining the layers needs to know about it. */
+export interface LayerRule {
+  rule: Rule;
+  info: RuleInfo;
+  layer: LayerFile;
+  overridable: boolean;
+  overrides?: SourceText;
+}
+
+export function readRules(scope: Scope): LayerRule[] {
+  return mapsOf(child(scope.layer.node, "rules")).map((node, index) => readRule(node, index, scope));
+}
+
+export function readPromises(scope: Scope): NeverPromise[] {
+  return mapsOf(child(scope.layer.node, "never")).map((node, index) => ({
+    id: scope.registry.claim("promise", idOf(node, `never-${index + 1}`, scope)),
+    ...readSelector(node, scope),
+  }));
+}
+
+function readRule(node: YamlNode, index: number, scope: Scope): LayerRule {
+  const { layer, registry, report } = scope;
+  const id = registry.claim("rule", idOf(node, `rule-${index + 1}`, scope));
+  const selector = readSelector(node, scope);
+  const written = readAction(textOf(child(node, "action")), report);
+  for (const key of ["approvers", "earn"]) {
+    if (written && written !== "escalate" && child(node, key)) {
+      report(
+        keySpan(node, key),
+        `\`${key}\` is only for a rule that escalates`,
+        "remove it, or use `action: escalate`",
+      );
+    }
+  }
+  const action = written ?? "block";
+  const approvers = readApprovers(child(node, "approvers"));
+
+  const earnNode = child(node, "earn");
+  const earnWhen = child(earnNode, "when");
+  const earning = earnWhen && { ...selector, condition: readWhen(earnWhen, report), span: earnWhen.span };
+  const earn = earnNode && {
+    after: countOf(child(earnNode, "after")) ?? 0,
+    rejectedBelow: readFraction(child(earnNode, "rejectedBelow"), report) ?? 0,
+  };
+  return {
+    rule: { id, ...selector, action, reason: readReason(textOf(child(node, "reason")), scope) },
+    info: {
+      id,
+      action,
+      hash: hashOfMeaning({ selector, action, approvers, earn, earning }),
+      approvers,
+      earn: earn && { ...earn, when: earning && registry.addSelector(earning) },
+    },
+    layer,
+    overridable: flagOf(child(node, "overridable")) ?? false,
+    overrides: textOf(child(node, "overrides")),
+  };
+}
+
+function idOf(node: YamlNode, unnamed: string, scope: Scope): SourceText {
+  return textOf(child(node, "id")) ?? { text: scope.layer.idPrefix + unnamed, span: node.span };
+}
+
+function readAction(source: SourceText | undefined, report: Report): Action | undefined {
+  const action = source && ACTIONS.get(source.text.toLowerCase());
+  if (source && !action) {
+    const help = didYouMean(source.text, ACTIONS.keys()) ?? "the actions are `allow`, `block` and `escalate`";
+    report(source.span, `unknown action \`${source.text}\``, help);
+  }
+  return action;
+}
+
+function readApprovers(node: YamlNode | undefined): RuleInfo["approvers"] {
+  if (node?.kind !== "map") return node && "user";
+  return { count: countOf(child(node, "count")) ?? 1, group: textOf(child(node, "group"))?.text };
+}

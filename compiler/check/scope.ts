@@ -1,0 +1,51 @@
+import type { ExpressionId, FieldRef, SelectorId } from "../../runtime/policy-info.js";
+import { placeOf } from "../diagnostic.js";
+import { fieldName } from "../field.js";
+import type { Expression, Field, Selector } from "../model.js";
+import type { Report, SourceText, Span } from "../source.js";
+import type { LayerFile } from "./layers.js";
+
+/** What the guard refers to by number, and the names that must be unique. One serves all layers. */
+export class Registry {
+  readonly fields: Field[] = [];
+  readonly selectors: Selector[] = [];
+  readonly expressions: Expression[] = [];
+  private readonly fieldIds = new Map<string, number>();
+  private readonly names = new Map<string, Span>();
+
+  constructor(private readonly report: Report) {}
+
+  addField(field: Field): FieldRef {
+    const name = fieldName(field);
+    const id = this.fieldIds.get(name) ?? this.fields.push(field) - 1;
+    this.fieldIds.set(name, id);
+    return { id, name };
+  }
+
+  addSelector(selector: Selector): SelectorId {
+    return this.selectors.push(selector) - 1;
+  }
+
+  addExpression(expression: Expression | undefined): ExpressionId | undefined {
+    return expression && this.expressions.push(expression) - 1;
+  }
+
+  /** Takes a name for one rule, limit or the like, and reports it if another has it. */
+  claim(noun: string, { text, span }: SourceText): string {
+    const first = this.names.get(`${noun} ${text}`);
+    if (first) this.report(span, `there is already a ${noun} called \`${text}\``, `the other is at ${placeOf(first)}`);
+    else this.names.set(`${noun} ${text}`, span);
+    return text;
+  }
+}
+
+/** Where an expression stands, which settles the names that it may read. */
+export type ExpressionPlace = "condition" | "value" | "each" | "item" | "refused" | "remember";
+
+/** What reading one layer needs. */
+export interface Scope {
+  layer: LayerFile;
+  registry: Registry;
+  report: Report;
+  expression(source: SourceText | undefined, place: ExpressionPlace): Expression | undefined;
+}

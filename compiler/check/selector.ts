@@ -1,0 +1,51 @@
+// Lowers the keys that choose calls: `tool`, `class`, `when`, `if` and `after`.
+
+import type { Condition, Selector } from "../model.js";
+import { child, entriesOf, itemsOf, type YamlEntry, type YamlNode } from "../parse/node.js";
+import type { Report } from "../source.js";
+import { readField } from "./field.js";
+import type { Scope } from "./scope.js";
+import { readTests } from "./tests.js";
+import { readToolPattern } from "./tool-pattern.js";
+import { TOOL_CLASSES, textOf, textsOf, wordsOf } from "./values.js";
+
+export function readSelector(node: YamlNode, scope: Scope): Selector {
+  const { report } = scope;
+  if (!["tool", "class", "tools", "classes"].some((key) => child(node, key))) {
+    report(node.span, "`tool` or `class` is missing", 'for every tool, write `tool: "*"`');
+  }
+  const toolsUnder = (key: string) => textsOf(child(node, key)).map((name) => readToolPattern(name, report));
+  const conditions: Condition[] = [];
+  const when = child(node, "when");
+  if (when) conditions.push(readWhen(when, report));
+  const expression = scope.expression(textOf(child(node, "if")), "condition");
+  if (expression) conditions.push({ kind: "if", expression });
+  if (child(node, "after")) conditions.push({ kind: "after", tools: toolsUnder("after") });
+  return {
+    tools: toolsUnder("tool"),
+    classes: wordsOf(child(node, "class"), TOOL_CLASSES),
+    condition: allOf(conditions),
+    span: node.span,
+  };
+}
+
+export function readWhen(node: YamlNode, report: Report): Condition {
+  if (node.kind === "map" && node.entries.size === 0) {
+    report(node.span, "there are no conditions here", "add one, or remove this to match every call");
+  }
+  return allOf(entriesOf(node).flatMap(([key, entry]) => readCondition(key, entry, report) ?? []));
+}
+
+function readCondition(key: string, { keySpan, value }: YamlEntry, report: Report): Condition | undefined {
+  if (key === "not") return { kind: "not", condition: readWhen(value, report) };
+  if (key === "all" || key === "any") {
+    return { kind: key, conditions: itemsOf(value).map((item) => readWhen(item, report)) };
+  }
+  const field = readField({ text: key, span: keySpan }, report);
+  const test = readTests(value, report);
+  return field && { kind: "field", field, test, span: keySpan };
+}
+
+function allOf(conditions: Condition[]): Condition {
+  return conditions.length === 1 && conditions[0] ? conditions[0] : { kind: "all", conditions };
+}

@@ -1,0 +1,38 @@
+// Tools' names, and patterns in which `*` stands for any text.
+
+import type { Report, SourceText } from "../source.js";
+
+export function readToolPattern({ text, span }: SourceText, report: Report): string {
+  const [odd] = /[\s\p{Cc}\p{Cf},|?()[\]{}^\\]/u.exec(text) ?? [];
+  if (odd) {
+    const help = "`*` is the only wildcard, several tools go in a list, and tests on arguments go under `when`";
+    report(span, `a tool's name cannot hold ${/\s/.test(odd) ? "a space" : `\`${odd}\``}`, help);
+  }
+  return text;
+}
+
+export function isPattern(name: string): boolean {
+  return name.includes("*");
+}
+
+/** Whether the pattern matches every tool that `other`, a name or a pattern, does. */
+export function covers(pattern: string, other: string): boolean {
+  const [first = "", ...middle] = pattern.split("*");
+  const last = middle.pop();
+  if (last === undefined) return pattern === other;
+  let offset = first.length;
+  for (const piece of middle) {
+    const found = other.indexOf(piece, offset);
+    if (found < 0) return false;
+    offset = found + piece.length;
+  }
+  return other.startsWith(first) && other.endsWith(last) && offset <= other.length - last.length;
+}
+
+/** Whether some tool fits both. */
+export function overlaps(a: string, b: string): boolean {
+  if (!isPattern(a) || !isPattern(b)) return covers(a, b) || covers(b, a);
+  const [startA, startB] = [a.slice(0, a.indexOf("*")), b.slice(0, b.indexOf("*"))];
+  const [endA, endB] = [a.slice(a.lastIndexOf("*") + 1), b.slice(b.lastIndexOf("*") + 1)];
+  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
+}

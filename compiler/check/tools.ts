@@ -1,0 +1,107 @@
+// Lowers the manifests under `tools`.
+
+import type { Manifest, Remembered } from "../../runtime/policy-info.js";
+import { didYouMean } from "../diagnostic.js";
+import type { ArgsSchema, Tool } from "../model.js";
+import { child, toJsonText, type YamlNode } from "../parse/node.js";
+import type { Report, SourceText } from "../source.js";
+import { partOf } from "./field.js";
+import { IDEMPOTENCY_HELP, readIdempotency } from "./idempotency.js";
+import { readLookups } from "./lookups.js";
+import type { ManifestIndex } from "./manifest-index.js";
+import type { Scope } from "./scope.js";
+import { readToolPattern } from "./tool-pattern.js";
+import { decimalOf, flagOf, keySpan, namedEntries, TOOL_CLASSES, textOf, wordsOf } from "./values.js";
+
+/** The lists that the guard keeps itself. */
+const BUILT_IN_HISTORY = ["tools", "attempted"];
+
+export function readTools(scope: Scope, index: ManifestIndex): { tool: Tool; manifest: Manifest }[] {
+  const { layer, report } = scope;
+  // All are declared before any is read, since a lookup may name a tool further down.
+  const declared = namedEntries(child(layer.node, "tools"), report).map(([name, { keySpan, value: node }]) => {
+    const args = child(node, "args");
+    const tool: Tool = {
+      name: readToolPattern({ text: name, span: keySpan }, report),
+      class: wordsOf(child(node, "class"), TOOL_CLASSES)[0] ?? "observe",
+      schema: args?.kind === "map" ? readSchema(args, report) : undefined,
+      span: keySpan,
+    };
+    index.add(tool, layer);
+    return { tool, node };
+  });
+  return declared.map(({ tool, node }) => ({ tool, manifest: readManifest(node, tool, scope, index) }));
+}
+
+function readSchema(node: YamlNode, report: Report): ArgsSchema | undefined {
+  report(node.span, "this build cannot check argument schemas");
+  return undefined;
+}
+
+function readManifest(node: YamlNode, tool: Tool, scope: Scope, index: ManifestIndex): Manifest {
+  const [args, idempotency] = [child(node, "args"), child(node, "idempotency")];
+  const manifest: Manifest = {
+    tool: tool.name,
+    class: tool.class,
+    irreversible: flagOf(child(node, "irreversible")) ?? ["financial", "destructive"].includes(tool.class),
+    misuse: textOf(child(node, "misuse"))?.text.trim(),
+    description: textOf(child(node, "description"))?.text.trim(),
+    argsSchema: args && toJsonText(args),
+    idempotency: idempotency && readIdempotency(idempotency, scope),
+    refused: scope.registry.addExpression(scope.expression(textOf(child(node, "refused")), "refused")),
+    lookups: readLookups(child(node, "lookup"), scope, index),
+    remember: readRemembered(child(node, "remember"), scope),
+    cost: decimalOf(child(node, "cost")),
+    dryRun: flagOf(child(node, "dryRun")) ?? false,
+    upstream: textOf(child(node, "upstream"))?.text,
+    http: readHttp(textOf(child(node, "http")), scope.report),
+  };
+  if (textOf(child(node, "class"))?.text === tool.class) checkContract(manifest, node, tool, scope.report);
+  return manifest;
+}
+
+/** What a tool's class obliges its manifest to say, or not to say. */
+function checkContract(manifest: Manifest, node: YamlNode, { name, span }: Tool, report: Report): void {
+  if (manifest.class !== "observe") {
+    if (!manifest.idempotency) report(span, `\`${name}\` is a write, so it needs \`idempotency\``, IDEMPOTENCY_HELP);
+    if (manifest.irreversible && !manifest.misuse) {
+      report(
+        span,
+        `\`${name}\` is irreversible, so it needs \`misuse\``,
+        "give its worst plausible misuse in a sentence",
+      );
+    }
+    return;
+  }
+  const signsOfAWrite = {
+    irreversible: manifest.irreversible,
+    idempotency: manifest.idempotency && manifest.idempotency.kind !== "none",
+    http: /^(PUT|PATCH|DELETE)$/.test(manifest.http?.method ?? ""),
+  };
+  for (const [key, isPresent] of Object.entries(signsOfAWrite)) {
+    const help = "if the tool changes anything, give it another class";
+    if (isPresent) report(keySpan(node, key), `this \`${key}\` is for a write, but \`${name}\` only observes`, help);
+  }
+}
+
+function readRemembered(node: YamlNode | undefined, scope: Scope): Remembered[] {
+  return namedEntries(node, scope.report).flatMap(([name, entry]) => {
+    if (BUILT_IN_HISTORY.includes(name)) {
+      scope.report(entry.keySpan, `\`history.${name}\` is kept by the guard`, "choose another name");
+    }
+    const expression = scope.expression(textOf(entry.value), "remember");
+    const value = scope.registry.addExpression(expression);
+    return value === undefined ? [] : [{ name, value, on: "admission" }];
+  });
+}
+
+function readHttp(source: SourceText | undefined, report: Report): Manifest["http"] {
+  if (!source) return undefined;
+  const [, method, path] = /^(GET|POST|PUT|PATCH|DELETE) +(\/(?!\/)[^\s#\\]*)$/i.exec(source.text) ?? [];
+  if (!method || !path || /[{}]/.test(path.replace(/\{[^{}]+\}/g, ""))) {
+    const help = "write it as `GET /orders/{order_id}`; the upstream's address is a setting of the deployment";
+    report(source.span, "expected a method (GET, POST, PUT, PATCH or DELETE) and a path", help);
+    return undefined;
+  }
+  return { method: method.toUpperCase(), path };
+}
