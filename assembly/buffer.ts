@@ -51,6 +51,12 @@ export class Buffer {
     return this;
   }
 
+  /** Adds the comma before a JSON item or member, unless it is the first. */
+  separate(): Buffer {
+    const last = load<u8>(this.start + this.length - 1);
+    return last === Char.OpenBracket || last === Char.OpenBrace ? this : this.byte(Char.Comma);
+  }
+
   integer(value: i64): Buffer {
     if (value < 0) this.ascii("-");
     const magnitude = abs(value);

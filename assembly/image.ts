@@ -23,6 +23,11 @@ export class List {
     return word(changetype<usize>(this), index + 1);
   }
 
+  /** The words from an index on, as a record. */
+  @inline record(index: i32): usize {
+    return changetype<usize>(this) + ((index + 1) << 2);
+  }
+
   @inline link<Piece>(index: i32): Piece {
     return link<Piece>(changetype<usize>(this), index + 1);
   }

@@ -1,1 +1,176 @@
-export { scan } from "./json/scan";
+// The module's exports. The first four are the public interface, which docs/embedding.md describes. The rest serve
+// Remit's own runtime. Text comes back as the address of a 32-bit length and its UTF-8, and lasts until the next call.
+
+import { allocate, rewind } from "./arena";
+import { Buffer } from "./buffer";
+import { beginCall, CallFault, readCall, readParts, readToolName } from "./call";
+import { checkArgs, decideCall, refuseCall } from "./decision";
+import { writeToolDescription } from "./describe";
+import { writeWalks } from "./explain";
+import { writeExpression } from "./expression/index";
+import { slots, valueOfField } from "./field";
+import { link, Text } from "./image";
+import { scan } from "./json/scan";
+import { UNKNOWN, Value } from "./json/value";
+import { writeJsonView } from "./json/view";
+import { writeJson } from "./json/write";
+import { ABI_VERSION, JsonView } from "./layout/abi";
+import { PolicyRecord } from "./layout/policy";
+import { Kind, MAX_CALL_BYTES, Root } from "./layout/value";
+import { writeDecision } from "./message";
+import { imageStart, inputStart, planFor, policy, policyList } from "./policy";
+import { markSecrets, writeRedacted } from "./redact";
+import { root } from "./roots";
+import { writeEscalations, writeSelected } from "./selection";
+
+export { loadImage as load_image, reserveImage as reserve_image } from "./policy";
+
+let plan: usize = 0;
+let latest = 0;
+
+export function abi_version(): i32 {
+  return ABI_VERSION;
+}
+
+/** The address at which to write `length` bytes of input, or 0 if that is more than a call may hold. */
+export function input(length: u32): usize {
+  if (length > u32(MAX_CALL_BYTES)) return 0;
+  return input_parts(length);
+}
+
+/** Decides the call in the first `length` bytes of the input. */
+export function decide(length: i32): i32 {
+  const fault = readCall(length);
+  if (fault !== CallFault.None) return remember(refuseCall(fault));
+  plan = planFor(root(Root.Tool));
+  return remember(decideCall(plan, null));
+}
+
+/** The latest decision as JSON. */
+export function decision(): Text {
+  const output = Buffer.create();
+  writeDecision(output, latest);
+  return output.toText();
+}
+
+/** After a decision that the rules made. */
+export function explain(): Text {
+  const output = Buffer.create();
+  writeWalks(output, plan);
+  return output.toText();
+}
+
+export function image(): usize {
+  return imageStart;
+}
+
+export function info(): Text {
+  return link<Text>(policy, PolicyRecord.Info);
+}
+
+/** Describes the tool whose name is the input. */
+export function describe_tool(length: i32): Text {
+  readToolName(length);
+  const output = Buffer.create();
+  writeToolDescription(output, planFor(root(Root.Tool)));
+  return output.toText();
+}
+
+// A host that holds the call as an object can skip its text. It writes the values that the tool's plan reads into the
+// input, as the scanner would, and their addresses into the fields' slots.
+
+export function field_slots(): usize {
+  return slots;
+}
+
+/** Returns the number that marks a slot as filled. */
+export function begin_fields(): i32 {
+  return beginCall(0);
+}
+
+export function decide_fields(toolPlan: usize, length: i32): i32 {
+  rewind(inputStart + length);
+  return remember(decideCall(toolPlan, null));
+}
+
+// The guard opens a call that is given in parts, and then asks about it.
+
+/** Like `input`, with no limit of its own: the runtime holds each call's parts to the limit. */
+export function input_parts(length: u32): usize {
+  rewind(inputStart);
+  return allocate(length + 1);
+}
+
+/** Returns the refusal if a part is malformed, else 0. */
+export function open_call(length: i32): i32 {
+  const fault = readParts(length);
+  if (fault !== CallFault.None) return remember(refuseCall(fault));
+  plan = planFor(root(Root.Tool));
+  return 0;
+}
+
+export function check_args(): i32 {
+  return remember(checkArgs(plan));
+}
+
+export function decide_open(): i32 {
+  return remember(decideCall(plan, null));
+}
+
+export function escalations(): Text {
+  const output = Buffer.create();
+  writeEscalations(output, plan);
+  return output.toText();
+}
+
+export function selected(): Text {
+  const output = Buffer.create();
+  writeSelected(output, plan);
+  return output.toText();
+}
+
+/** Canonical JSON, or empty text for what is absent, null or unknown. So are the next three. */
+export function expression_value(index: i32): Text {
+  const output = Buffer.create();
+  writeExpression(output, policyList(PolicyRecord.Expressions).link<usize>(index));
+  return output.toText();
+}
+
+export function field_value(index: i32): Text {
+  return canonical(valueOfField(policyList(PolicyRecord.Fields).link<usize>(index)));
+}
+
+export function root_value(which: Root): Text {
+  return canonical(root(which));
+}
+
+export function redacted_root(which: Root): Text {
+  markSecrets();
+  const output = Buffer.create();
+  if (root(which).kind !== Kind.Absent) writeRedacted(output, root(which));
+  return output.toText();
+}
+
+/** A view of the JSON document in the input. Empty text if it is of the wrong type; 0 if `decision` says what is wrong. */
+export function read_json(length: i32, view: JsonView): usize {
+  beginCall(length);
+  const value = scan(inputStart, length, 0);
+  if (value === UNKNOWN) {
+    remember(refuseCall(CallFault.Json));
+    return 0;
+  }
+  const output = Buffer.create();
+  writeJsonView(output, value, view);
+  return changetype<usize>(output.toText());
+}
+
+function remember(packed: i32): i32 {
+  latest = packed;
+  return packed;
+}
+
+function canonical(value: Value): Text {
+  const output = Buffer.create();
+  if (value.kind > u8(Kind.Null)) writeJson(output, value, true);
+  return output.toText();
+}

@@ -24,9 +24,14 @@ export class Value {
   @inline decoded(): Value {
     if (this.flags & ValueFlag.Escaped) {
       this.length = unescapeInPlace(this.start, this.length);
-      this.flags = 0;
+      this.flags &= ~u8(ValueFlag.Escaped);
     }
     return this;
+  }
+
+  /** Only with `ValueFlag.Double`. */
+  @inline get double(): f64 {
+    return load<f64>(changetype<usize>(this), offsetof<Value>("start"));
   }
 
   @inline get firstItem(): Value {

@@ -20,10 +20,7 @@ export function writeJson(output: Buffer, value: Value, canonical: bool): void {
 
 function writeList(output: Buffer, list: Value, canonical: bool): void {
   output.ascii("[");
-  for (let item = list.firstItem; item !== list.end; item = item.end) {
-    if (item !== list.firstItem) output.ascii(",");
-    writeJson(output, item, canonical);
-  }
+  for (let item = list.firstItem; item !== list.end; item = item.end) writeJson(output.separate(), item, canonical);
   output.ascii("]");
 }
 
@@ -31,17 +28,12 @@ function writeObject(output: Buffer, object: Value, canonical: bool): void {
   output.ascii("{");
   if (canonical) {
     const keys = sortedKeys(object);
-    for (let index = 0; index < object.length; index++) writeMember(output, keys.at(index), index === 0, true);
-  } else {
-    for (let key = object.firstKey; key !== object.endKey; key = key.next) {
-      writeMember(output, key, key === object.firstKey, false);
-    }
-  }
+    for (let index = 0; index < object.length; index++) writeMember(output, keys.at(index), true);
+  } else for (let key = object.firstKey; key !== object.endKey; key = key.next) writeMember(output, key, false);
   output.ascii("}");
 }
 
-function writeMember(output: Buffer, key: Key, isFirst: bool, canonical: bool): void {
-  if (!isFirst) output.ascii(",");
-  writeQuoted(output, key.start, key.length);
+function writeMember(output: Buffer, key: Key, canonical: bool): void {
+  writeQuoted(output.separate(), key.start, key.length);
   writeJson(output.ascii(":"), key.value, canonical);
 }

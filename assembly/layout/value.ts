@@ -55,4 +55,6 @@ export const enum ValueFlag {
   WideKeys = 2,
   /** A number that a JavaScript host wrote as a double, in the place of `Start` and `Length`. */
   Double = 4,
+  /** A value that redaction hides. */
+  Secret = 8,
 }

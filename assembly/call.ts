@@ -1,0 +1,111 @@
+// Reads a call from the input buffer: as one JSON document, or as separate parts.
+
+import { allocate, rewind } from "./arena";
+import { forgetFields } from "./field";
+import { Text } from "./image";
+import { member } from "./json/keys";
+import { scan } from "./json/scan";
+import { ABSENT, placeValue, UNKNOWN, Value } from "./json/value";
+import { Kind, MAX_CALL_BYTES, ROOT_COUNT, Root, VALUE_BYTES } from "./layout/value";
+import { inputStart, policy } from "./policy";
+import { root, setRoot } from "./roots";
+
+export const enum CallFault {
+  None,
+  TooLong,
+  /** The scanner says why. */
+  Json,
+  NotAnObject,
+  NoTool,
+  /** `faultyRoot` is no object, or has a twin in another letter case. */
+  BadRoot,
+  TooManyParts,
+}
+
+export let faultyRoot = Root.Args;
+
+// Each name follows its length, as a `Text`, in 12 bytes.
+// biome-ignore format: a name a line
+const ROOT_NAMES = memory.data<u8>([
+  4, 0, 0, 0, 0x61, 0x72, 0x67, 0x73, 0, 0, 0, 0, // args
+  7, 0, 0, 0, 0x63, 0x6f, 0x6e, 0x74, 0x65, 0x78, 0x74, 0, // context
+  5, 0, 0, 0, 0x66, 0x61, 0x63, 0x74, 0x73, 0, 0, 0, // facts
+  7, 0, 0, 0, 0x68, 0x69, 0x73, 0x74, 0x6f, 0x72, 0x79, 0, // history
+  4, 0, 0, 0, 0x74, 0x6f, 0x6f, 0x6c, 0, 0, 0, 0, // tool
+], 4);
+
+export function rootName(which: Root): Text {
+  return changetype<Text>(ROOT_NAMES + min(which, Root.History + 1) * 12);
+}
+
+/** Forgets the last call, keeps the first `length` bytes of the input, and returns the new call's number. */
+export function beginCall(length: i32): i32 {
+  // Without a policy nothing can be decided, and a trap blocks.
+  if (!policy) unreachable();
+  rewind(inputStart + length + 1);
+  for (let which = 0; which < ROOT_COUNT; which++) setRoot(which, ABSENT);
+  return forgetFields();
+}
+
+export function readCall(length: i32): CallFault {
+  if (u32(length) > u32(MAX_CALL_BYTES)) {
+    beginCall(0);
+    return CallFault.TooLong;
+  }
+  beginCall(length);
+  const call = scan(inputStart, length, 0);
+  if (call === UNKNOWN) return CallFault.Json;
+  if (call.kind !== Kind.Object) return CallFault.NotAnObject;
+  const tool = rootMember(call, Root.Tool);
+  if (tool.kind !== Kind.Text) return CallFault.NoTool;
+  setRoot(Root.Tool, tool.decoded());
+  for (let which = Root.Args; which <= Root.History; which++) {
+    if (!acceptRoot(which, rootMember(call, which))) return CallFault.BadRoot;
+  }
+  return CallFault.None;
+}
+
+/**
+ * The input starts with a length for each `Root`, or -1 for one that is left out. The parts follow in that order,
+ * each with a spare byte after it. The tool is plain text, and the others are JSON.
+ */
+export function readParts(length: i32): CallFault {
+  beginCall(length);
+  let at = inputStart + ROOT_COUNT * 4;
+  for (let which = 0; which < ROOT_COUNT; which++) {
+    const partLength = load<i32>(inputStart + which * 4);
+    if (partLength < 0) continue;
+    // A part of a call stands one level inside it.
+    const value = which === Root.Tool ? textValue(at, partLength) : scan(at, partLength, 1);
+    if (value === UNKNOWN) return CallFault.Json;
+    if (which > Root.History) setRoot(which, value);
+    else if (!acceptRoot(which, value)) return CallFault.BadRoot;
+    at += partLength + 1;
+  }
+  return root(Root.Tool) === ABSENT ? CallFault.NoTool : CallFault.None;
+}
+
+/** A call of the tool whose name is the input, about which nothing else is known. */
+export function readToolName(length: i32): void {
+  beginCall(length);
+  for (let which = Root.Args; which <= Root.History; which++) setRoot(which, UNKNOWN);
+  setRoot(Root.Tool, textValue(inputStart, length));
+}
+
+function rootMember(call: Value, which: Root): Value {
+  const name = rootName(which);
+  return member(call, name.start, name.length);
+}
+
+function acceptRoot(which: Root, value: Value): bool {
+  if (value.kind === Kind.Object) setRoot(which, value);
+  else if (value !== ABSENT && value.kind !== Kind.Null) {
+    faultyRoot = which;
+    return false;
+  }
+  return true;
+}
+
+function textValue(start: usize, length: i32): Value {
+  return placeValue(allocate(VALUE_BYTES), Kind.Text, start, length);
+}

@@ -1,0 +1,88 @@
+// Finds a field's value in the call. Each field has a slot, so it is looked up once however many tests read it.
+
+import { allocate } from "./arena";
+import { link, Text, word } from "./image";
+import { member } from "./json/keys";
+import { ABSENT, placeValue, UNKNOWN, Value } from "./json/value";
+import { FieldRecord, Missing, SLOT_BYTES, Step } from "./layout/policy";
+import { Kind, VALUE_BYTES } from "./layout/value";
+import { root } from "./roots";
+
+@unmanaged
+export class Slot {
+  call: i32;
+  content: usize;
+}
+
+export let slots: usize = 0;
+let slotCount = 0;
+/** Numbering the calls empties every slot at once. */
+let callNumber = 0;
+let currentItem = ABSENT;
+
+export function useSlots(count: i32): void {
+  slotCount = count;
+  slots = allocate(count * SLOT_BYTES);
+  clearSlots();
+}
+
+/** Empties the slots, and returns the number that marks a slot as filled from now on. */
+export function forgetFields(): i32 {
+  if (callNumber === i32.MAX_VALUE) clearSlots();
+  return ++callNumber;
+}
+
+function clearSlots(): void {
+  memory.fill(slots, 0, slotCount * SLOT_BYTES);
+  callNumber = 0;
+}
+
+export function slotAt(index: i32): Slot {
+  return changetype<Slot>(slots + index * SLOT_BYTES);
+}
+
+/** Sets what `Step.Item` means, and returns what it meant before. */
+export function swapItem(item: Value): Value {
+  const outer = currentItem;
+  currentItem = item;
+  return outer;
+}
+
+/** The value of a `FieldRecord`. It is never null: that reads as absent. */
+export function valueOfField(field: usize): Value {
+  const slot = slotAt(word(field, FieldRecord.Slot));
+  return slot.call === callNumber ? changetype<Value>(slot.content) : lookUp(field, slot);
+}
+
+function lookUp(field: usize, slot: Slot): Value {
+  const step = word(field, FieldRecord.Step);
+  if (step === Step.Item) return currentItem.kind === Kind.Null ? ABSENT : currentItem;
+  const value = step === Step.Root ? root(word(field, FieldRecord.Operand)) : childValue(field, step);
+  slot.call = callNumber;
+  slot.content = changetype<usize>(value);
+  return value;
+}
+
+function childValue(field: usize, step: Step): Value {
+  const parent = valueOfField(link<usize>(field, FieldRecord.Parent));
+  let value = ABSENT;
+  if (step === Step.Key && parent.kind === Kind.Object) {
+    const key = link<Text>(field, FieldRecord.Operand);
+    value = member(parent, key.start, key.length);
+  } else if (step === Step.Index && parent.kind === Kind.List) value = itemAt(parent, word(field, FieldRecord.Operand));
+  else if (parent !== ABSENT) return UNKNOWN;
+  if (value !== ABSENT && value.kind !== Kind.Null) return value;
+
+  const missing = word(field, FieldRecord.Missing);
+  if (missing === Missing.Unknown) return UNKNOWN;
+  return missing === Missing.EmptyList && parent !== ABSENT
+    ? placeValue(allocate(VALUE_BYTES), Kind.List, 0, 0)
+    : ABSENT;
+}
+
+function itemAt(list: Value, index: i32): Value {
+  if (index >= list.length) return ABSENT;
+  let item = list.firstItem;
+  while (index--) item = item.end;
+  return item;
+}

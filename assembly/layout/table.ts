@@ -1,0 +1,110 @@
+// A decision table. Each row is a conjunction of tests. Each column sorts one field's value into a *cell*, which
+// says for every row at once what that row's tests on the field make of such a value.
+//
+// A cell has two bits for each row: 00 false, 01 unknown, 11 true. So ANDing cells is three-valued `and`.
+// Cells are stored `CellBytes` apart and read 16 bytes at a time; the table's first cell masks what lies beyond.
+//
+//   rule 1: amount > 500            amount   unknown  absent  < 500   = 500   > 500
+//   rule 2: amount <= 500           rule 1     01       01      00      00      11
+//                                   rule 2     01       01      11      11      00
+
+export const MAX_ROWS = 64;
+
+export const enum TableRecord {
+  CellBytes,
+  /** The cell to start from. */
+  Start,
+  /** A list of `ColumnRecord`s, cheapest first. */
+  Columns,
+  /** The `RowRecord`s follow, in order. */
+  FirstRow,
+}
+
+export const enum RowRecord {
+  /** The position of the row's rule in its layer. A rule with `any` may have several rows. */
+  Order,
+  /** For a rule, its `Verdict` when true; for a selector, its number. */
+  Outcome,
+  /** Optional lists of `ProbeRecord`s: tests on the whole call, and tests on the part being judged. */
+  Probes,
+  PartProbes,
+}
+export const ROW_WORDS = 4;
+
+export const enum ColumnRecord {
+  Kind,
+  Field,
+  Cells,
+  /** For values, an optional text set that gives cell numbers. For patterns, a list of `MatcherRecord`s. */
+  Texts,
+  /** For values and lengths, a list of `CutRecord`s. For patterns, the number of groups. */
+  Cuts,
+}
+
+export const enum ColumnKind {
+  Value,
+  Length,
+  Patterns,
+}
+
+/** After these come the cells below, at and between the cuts, and then those of the texts. */
+export const enum ValueCell {
+  Unknown,
+  Absent,
+  False,
+  True,
+  ListOrObject,
+  OtherText,
+  FirstNumber,
+}
+
+/** After these, each group has a cell for a miss and one for a match. */
+export const enum PatternCell {
+  Unknown,
+  Absent,
+  /** Marks the rows that have a test in the column, which is skipped when they are all false already. */
+  Rows,
+  FirstGroup,
+}
+export const MAX_PATTERN_GROUPS = 64;
+
+/** A number that some test compares with. The records stand one after another in the list, in rising order. */
+export const enum CutRecord {
+  /** The nearest double. */
+  DoubleLow,
+  DoubleHigh,
+  /** How that double's shortest spelling compares with the cut: -1, 0 or 1. */
+  Tie,
+  Text,
+}
+export const CUT_WORDS = 4;
+
+/** A test too costly for a column. It runs only for a row that the columns left alive. */
+export const enum ProbeRecord {
+  Kind,
+  Field,
+  /** A list of tables, a program or patterns, by kind. */
+  Data,
+  Negated,
+  /** `Truth`s, which `Negated` does not apply to. */
+  WhenAbsent,
+  WhenEmpty,
+  /** For a test on a part, the slot of its split. */
+  PartSlot,
+}
+
+export const enum ProbeKind {
+  Any,
+  Expression,
+  Every,
+  Some,
+  Glob,
+  Host,
+  Url,
+  EmailDomain,
+  Command,
+  Writes,
+  Touches,
+  Sets,
+  Sql,
+}

@@ -1,0 +1,31 @@
+// Matches groups of text patterns, which the compiler may have spread over several automata.
+
+import { runAutomaton } from "./automaton/run";
+import { List, link } from "./image";
+import { MatcherRecord } from "./layout/policy";
+
+/** A bit for each group that matches. There are at most 64 groups. */
+export function matchingGroups(matcher: List, start: usize, length: i32): u64 {
+  let matching: u64 = 0;
+  for (let index = 0; index < matcher.count; index++) {
+    const record = matcher.link<usize>(index);
+    let bits = runAutomaton(link<usize>(record, MatcherRecord.Automaton), start, length);
+    for (; bits; bits &= bits - 1) matching |= u64(1) << lowestGroup(record, bits);
+  }
+  return matching;
+}
+
+/** The lowest group that matches, or the largest integer. */
+export function firstMatchingGroup(matcher: List, start: usize, length: i32): i32 {
+  let first = i32.MAX_VALUE;
+  for (let index = 0; index < matcher.count; index++) {
+    const record = matcher.link<usize>(index);
+    let bits = runAutomaton(link<usize>(record, MatcherRecord.Automaton), start, length);
+    for (; bits; bits &= bits - 1) first = min(first, lowestGroup(record, bits));
+  }
+  return first;
+}
+
+function lowestGroup(record: usize, bits: u64): i32 {
+  return link<List>(record, MatcherRecord.Groups).word(i32(ctz(bits)));
+}

@@ -1,0 +1,124 @@
+// Spells a decision as JSON. No message quotes the call, apart from the values that a rule's reason asks for.
+
+import { Buffer } from "./buffer";
+import { CallFault, faultyRoot, rootName } from "./call";
+import { Char } from "./char";
+import { callFault } from "./decision";
+import { writeExpression } from "./expression/index";
+import { valueOfField } from "./field";
+import { List, link, Text } from "./image";
+import { writeQuoted } from "./json/escape";
+import { ScanFault, scanFault, scanFaultOffset } from "./json/scan";
+import { ACTION_MASK, ActionCode, CODE_MASK, CODE_SHIFT, Code, RULE_SHIFT } from "./layout/abi";
+import { FieldRecord, MAX_PARTS, PolicyRecord, RuleRecord } from "./layout/policy";
+import { Kind, MAX_CALL_BYTES, MAX_DEPTH } from "./layout/value";
+import { policyList } from "./policy";
+import { markSecrets, quotesSecret } from "./redact";
+import { writeSchemaField, writeSchemaReason } from "./schema/index";
+import { verdictCause } from "./walk";
+
+const MAX_QUOTED_BYTES = 200;
+
+/** `decision` must be the latest, since the details of its message are still in the kernel's state. */
+export function writeDecision(output: Buffer, decision: i32): void {
+  const code = (decision >> CODE_SHIFT) & CODE_MASK;
+  const position = decision >> RULE_SHIFT;
+  const reason = Buffer.create();
+  const field = Buffer.create();
+  output
+    .ascii('{"action":"')
+    .ascii(actionName(decision & ACTION_MASK))
+    .ascii('","rule":');
+  if (position) {
+    const rule = policyList(PolicyRecord.Rules).link<usize>(position - 1);
+    const id = link<Text>(rule, RuleRecord.Id);
+    writeQuoted(output, id.start, id.length);
+    writeRuleReason(reason, link<List>(rule, RuleRecord.Reason));
+    if (code === Code.CannotTell) writeDoubt(reason, field, decision & ACTION_MASK);
+  } else {
+    output.ascii("null");
+    if (code === Code.NoRule) reason.ascii("No rule allows this call.");
+    else if (code === Code.InvalidArgs) {
+      writeSchemaReason(reason);
+      writeSchemaField(field);
+    } else writeCallFault(reason);
+  }
+  output.ascii(',"code":"').ascii(codeName(code));
+  writeQuoted(output.ascii('","reason":'), reason.start, reason.length);
+  if (field.length) writeQuoted(output.ascii(',"field":'), field.start, field.length);
+  output.ascii("}");
+}
+
+function writeRuleReason(reason: Buffer, pieces: List): void {
+  reason.text(pieces.link<Text>(0));
+  if (pieces.count > 1) markSecrets();
+  for (let index = 1; index < pieces.count; index += 2) {
+    writeQuotedValue(reason, pieces.link<usize>(index));
+    reason.text(pieces.link<Text>(index + 1));
+  }
+}
+
+/** Text stands without its quotation marks, but keeps its escapes, so that it cannot start a line of its own. */
+function writeQuotedValue(reason: Buffer, program: usize): void {
+  const json = Buffer.create();
+  if (!writeExpression(json, program)) reason.ascii("(unknown)");
+  else if (quotesSecret(json)) reason.ascii("[redacted]");
+  else {
+    const quotes = i32(load<u8>(json.start) === Char.Quote);
+    let length = json.length - quotes * 2;
+    const isCut = length > MAX_QUOTED_BYTES;
+    if (isCut) for (length = MAX_QUOTED_BYTES; load<i8>(json.start + quotes + length) < -64; ) length--;
+    reason.bytes(json.start + quotes, length);
+    if (isCut) reason.ascii("...");
+  }
+}
+
+function writeDoubt(reason: Buffer, field: Buffer, action: ActionCode): void {
+  // An unknown rule never allows a call by itself.
+  reason.ascii(action === ActionCode.Allow ? " (Another rule allows it, though " : " (The rule applies because ");
+  if (!verdictCause) {
+    reason.ascii("its condition could not be settled.)");
+    return;
+  }
+  const name = link<Text>(verdictCause, FieldRecord.Name);
+  field.text(name);
+  const isAbsent = valueOfField(verdictCause).kind === Kind.Absent;
+  reason.text(name).ascii(isAbsent ? " is missing.)" : " is of the wrong type, unavailable or ambiguous.)");
+}
+
+function writeCallFault(reason: Buffer): void {
+  if (callFault === CallFault.Json) writeScanFault(reason);
+  else if (callFault === CallFault.NotAnObject) reason.ascii("A call must be a JSON object.");
+  else if (callFault === CallFault.NoTool) reason.ascii("A call must have one `tool`, which is text.");
+  else if (callFault === CallFault.BadRoot) {
+    reason.ascii("`").text(rootName(faultyRoot)).ascii("` must be one object, with its name in lower case.");
+  } else if (callFault === CallFault.TooLong) {
+    reason.ascii("The call is over ").integer(MAX_CALL_BYTES >> 20);
+    reason.ascii(" MiB.");
+  } else reason.ascii("The call splits into more than ").integer(MAX_PARTS).ascii(" parts.");
+}
+
+function writeScanFault(reason: Buffer): void {
+  reason.ascii("The JSON ");
+  if (scanFault === ScanFault.TooDeep) reason.ascii("is over ").integer(MAX_DEPTH).ascii(" levels deep");
+  else if (scanFault === ScanFault.CutShort) reason.ascii("is cut short");
+  else if (scanFault === ScanFault.Escape) reason.ascii("has a bad escape or a lone surrogate");
+  else if (scanFault === ScanFault.Encoding) reason.ascii("is not valid Unicode");
+  else if (scanFault === ScanFault.RepeatedKey) reason.ascii("repeats a key");
+  else if (scanFault === ScanFault.HugeExponent) reason.ascii("has an exponent of over nine digits");
+  else reason.ascii("is malformed");
+  if (scanFault !== ScanFault.Encoding) reason.ascii(" at byte ").integer(scanFaultOffset);
+  reason.ascii(".");
+}
+
+function actionName(action: ActionCode): string {
+  return action === ActionCode.Allow ? "allow" : action === ActionCode.Escalate ? "escalate" : "block";
+}
+
+function codeName(code: Code): string {
+  if (code === Code.Matched) return "matched";
+  if (code === Code.NoRule) return "no_rule";
+  if (code === Code.CannotTell) return "cannot_tell";
+  if (code === Code.InvalidArgs) return "invalid_args";
+  return code === Code.InvalidCall ? "invalid_call" : "too_large";
+}

@@ -1,0 +1,69 @@
+// Splits the fields that hold shell lines or SQL, and steps through their parts like an odometer.
+
+import { allocate } from "./arena";
+import { Slot, slotAt, valueOfField } from "./field";
+import { hasLink, List, link, word } from "./image";
+import { Value } from "./json/value";
+import { MAX_PARTS, PlanRecord, SplitKind, SplitRecord } from "./layout/policy";
+import { Kind } from "./layout/value";
+import { Part } from "./part";
+
+/** A field of this call that was split. */
+@unmanaged
+export class Split {
+  /** 0 after the last. */
+  next: Split;
+  first: Part;
+  slot: Slot;
+
+  @inline get part(): Part {
+    return changetype<Part>(this.slot.content);
+  }
+}
+
+export let splits: Split = changetype<Split>(0);
+
+/** Splits the call by one of the plan's two lists, and goes to its first part. False if it has too many. */
+export function splitCall(plan: usize, list: PlanRecord): bool {
+  splits = changetype<Split>(0);
+  if (!hasLink(plan, list)) return true;
+  const records = link<List>(plan, list);
+  let combinations: i64 = 1;
+  for (let index = 0; index < records.count; index++) {
+    const record = records.link<usize>(index);
+    const value = valueOfField(link<usize>(record, SplitRecord.Field));
+    if (value.kind !== Kind.Text) continue;
+    const split = changetype<Split>(allocate(offsetof<Split>()));
+    split.next = splits;
+    split.first = splitText(word(record, SplitRecord.Kind), value.decoded());
+    split.slot = slotAt(word(record, SplitRecord.Slot));
+    split.slot.content = changetype<usize>(split.first);
+    splits = split;
+    combinations *= countParts(split.first);
+    if (combinations > MAX_PARTS) return false;
+  }
+  return true;
+}
+
+/** Goes to the next part. After the last it goes back to the first, and returns false. */
+export function nextPart(): bool {
+  for (let split = splits; split; split = split.next) {
+    const next = split.part.next;
+    split.slot.content = changetype<usize>(next ? next : split.first);
+    if (next) return true;
+  }
+  return false;
+}
+
+function splitText(kind: SplitKind, text: Value): Part {
+  return unreachable();
+}
+
+function countParts(part: Part | null): i32 {
+  let count = 0;
+  while (part) {
+    count++;
+    part = part.next;
+  }
+  return count;
+}

@@ -1,0 +1,80 @@
+// The rows that can still matter once everything that does not depend on a part has been tested. A call that is
+// split into many parts pays for its columns and expressions once.
+
+import { create } from "../arena";
+import { hasLink, List, word } from "../image";
+import { RowRecord } from "../layout/table";
+import { Truth } from "../layout/value";
+import { applyProbes } from "./probe";
+import { applyColumns, nextLiveRow, rowAt, truthOfRow } from "./table";
+
+@unmanaged
+export class Candidate {
+  /** 0 after the last. */
+  next: Candidate;
+  table: usize;
+  index: i32;
+  truth: Truth;
+
+  @inline get row(): usize {
+    return rowAt(this.table, this.index);
+  }
+
+  @inline get order(): i32 {
+    return word(this.row, RowRecord.Order);
+  }
+
+  @inline get outcome(): i32 {
+    return word(this.row, RowRecord.Outcome);
+  }
+
+  /** With the tests on the part that is being judged. */
+  @inline truthForPart(): Truth {
+    return hasLink(this.row, RowRecord.PartProbes)
+      ? applyProbes(this.row, RowRecord.PartProbes, this.truth)
+      : this.truth;
+  }
+}
+
+/** The rows that are not false, in order. With `firstMatch`, those after one that is true for any part may be left out. */
+export function findCandidates(tables: List, firstMatch: bool): Candidate {
+  const head = create<Candidate>();
+  head.next = changetype<Candidate>(0);
+  let limit = i32.MAX_VALUE;
+  // Tables are sorted by their first rows, so nothing from a later table goes before this.
+  let settled = head;
+  for (let tableIndex = 0; tableIndex < tables.count; tableIndex++) {
+    const table = tables.link<usize>(tableIndex);
+    const firstOrder = word(rowAt(table, 0), RowRecord.Order);
+    if (firstOrder >= limit) break;
+    const rows = applyColumns(table);
+    let previous = settled;
+    for (let index = nextLiveRow(rows, 0); index >= 0; index = nextLiveRow(rows, index + 1)) {
+      const row = rowAt(table, index);
+      const order = word(row, RowRecord.Order);
+      if (order >= limit) break;
+      let truth = truthOfRow(rows, index);
+      if (hasLink(row, RowRecord.Probes)) truth = applyProbes(row, RowRecord.Probes, truth);
+      if (truth === Truth.False) continue;
+      if (previous === settled) previous = settled = lastBefore(settled, firstOrder);
+      previous = insertAfter(lastBefore(previous, order), table, index, truth);
+      if (firstMatch && truth === Truth.True && !hasLink(row, RowRecord.PartProbes)) limit = order;
+    }
+  }
+  return head.next;
+}
+
+function lastBefore(candidate: Candidate, order: i32): Candidate {
+  for (let next = candidate.next; next && next.order <= order; next = next.next) candidate = next;
+  return candidate;
+}
+
+function insertAfter(previous: Candidate, table: usize, index: i32, truth: Truth): Candidate {
+  const candidate = create<Candidate>();
+  candidate.next = previous.next;
+  candidate.table = table;
+  candidate.index = index;
+  candidate.truth = truth;
+  previous.next = candidate;
+  return candidate;
+}

@@ -1,0 +1,87 @@
+// Sorts a field's value into its cell. layout/table.ts explains cells.
+
+import { compareDecimals, shortDouble } from "../decimal";
+import { valueOfField } from "../field";
+import { hasLink, List, link, Text, word } from "../image";
+import { Value } from "../json/value";
+import { ColumnKind, ColumnRecord, CUT_WORDS, CutRecord, PatternCell, ValueCell } from "../layout/table";
+import { TextEntry } from "../layout/text-set";
+import { Kind, ValueFlag } from "../layout/value";
+import { matchingGroups } from "../matcher";
+import { findText } from "../text-set";
+import { countCodePoints } from "../unicode";
+
+/** `rows`, less what this column finds false or unknown. */
+export function applyColumn(column: usize, cellBytes: i32, rows: v128): v128 {
+  const cells = link<usize>(column, ColumnRecord.Cells);
+  const kind = word(column, ColumnRecord.Kind);
+  if (kind === ColumnKind.Patterns) return applyPatterns(column, cells, cellBytes, rows);
+  const value = valueOfField(link<usize>(column, ColumnRecord.Field));
+  const cell = kind === ColumnKind.Value ? valueCell(column, value) : lengthCell(column, value);
+  return v128.and(rows, v128.load(cells + cell * cellBytes));
+}
+
+function applyPatterns(column: usize, cells: usize, cellBytes: i32, rows: v128): v128 {
+  if (!v128.any_true(v128.and(rows, v128.load(cells + PatternCell.Rows * cellBytes)))) return rows;
+  const value = valueOfField(link<usize>(column, ColumnRecord.Field));
+  if (value.kind !== Kind.Text) {
+    const cell = value.kind === Kind.Absent ? PatternCell.Absent : PatternCell.Unknown;
+    return v128.and(rows, v128.load(cells + cell * cellBytes));
+  }
+  let matching = matchingGroups(link<List>(column, ColumnRecord.Texts), value.decoded().start, value.length);
+  for (let group = 0, groups = word(column, ColumnRecord.Cuts); group < groups; group++, matching >>= 1) {
+    const cell = PatternCell.FirstGroup + group * 2 + i32(matching & 1);
+    rows = v128.and(rows, v128.load(cells + cell * cellBytes));
+  }
+  return rows;
+}
+
+function valueCell(column: usize, value: Value): i32 {
+  const kind = i32(value.kind);
+  if (kind === Kind.Text) {
+    if (!hasLink(column, ColumnRecord.Texts)) return ValueCell.OtherText;
+    const entry = findText(link<usize>(column, ColumnRecord.Texts), value.decoded().start, value.length);
+    return entry ? word(entry, TextEntry.Value) : ValueCell.OtherText;
+  }
+  if (kind === Kind.Number) {
+    return numberCell(
+      column,
+      value.flags & ValueFlag.Double ? value.double : shortDouble(value.start, value.length),
+      value,
+    );
+  }
+  if (kind >= Kind.List) return ValueCell.ListOrObject;
+  return kind >= Kind.False ? ValueCell.False + (kind - Kind.False) : ValueCell.Unknown + kind;
+}
+
+function lengthCell(column: usize, value: Value): i32 {
+  if (value.kind === Kind.List) return numberCell(column, value.length, value);
+  if (value.kind === Kind.Text) return numberCell(column, countCodePoints(value.decoded().start, value.length), value);
+  return value.kind === Kind.Absent ? ValueCell.Absent : ValueCell.Unknown;
+}
+
+/**
+ * Searches the cuts for a number. Rounding keeps order, so where the number is the shortest spelling of `double`,
+ * doubles decide all but ties. Where `double` is NaN, the digits of `value` decide.
+ */
+function numberCell(column: usize, double: f64, value: Value): i32 {
+  const cuts = link<List>(column, ColumnRecord.Cuts);
+  let low = 0;
+  let high = cuts.count / CUT_WORDS;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const cut = cuts.record(middle * CUT_WORDS);
+    const cutDouble = load<f64>(cut, CutRecord.DoubleLow << 2);
+    let order = i32(double > cutDouble) - i32(double < cutDouble);
+    if (!order) {
+      const text = link<Text>(cut, CutRecord.Text);
+      order = isNaN(double)
+        ? compareDecimals(value.start, value.length, text.start, text.length)
+        : word(cut, CutRecord.Tie);
+      if (!order) return ValueCell.FirstNumber + middle * 2 + 1;
+    }
+    low = select(middle + 1, low, order > 0);
+    high = select(high, middle, order > 0);
+  }
+  return ValueCell.FirstNumber + low * 2;
+}

@@ -1,0 +1,75 @@
+// The tests that run row by row, because they cost too much to run for every call.
+
+import { testExpression } from "../expression/index";
+import { slotAt, swapItem, valueOfField } from "../field";
+import { hasLink, List, link, word } from "../image";
+import { Value } from "../json/value";
+import { ProbeKind, ProbeRecord, RowRecord } from "../layout/table";
+import { Kind, Truth } from "../layout/value";
+import { Part } from "../part";
+import { both, either, negate } from "../truth";
+import { applyColumns, nextLiveRow, rowAt, truthOfRow } from "./table";
+
+/** `truth`, and the probes in one of a row's two lists. */
+export function applyProbes(row: usize, list: RowRecord, truth: Truth): Truth {
+  if (!hasLink(row, list)) return truth;
+  const probes = link<List>(row, list);
+  for (let index = 0; index < probes.count && truth !== Truth.False; index++) {
+    truth = both(truth, runProbe(probes.link<usize>(index)));
+  }
+  return truth;
+}
+
+export function runProbe(probe: usize): Truth {
+  const kind = word(probe, ProbeRecord.Kind);
+  const data = link<usize>(probe, ProbeRecord.Data);
+  if (kind === ProbeKind.Any) return anyRow(changetype<List>(data));
+  let truth = Truth.Unknown;
+  if (kind === ProbeKind.Expression) truth = testExpression(data);
+  else {
+    const value = valueOfField(link<usize>(probe, ProbeRecord.Field));
+    if (value.kind === Kind.Unknown) return Truth.Unknown;
+    if (value.kind === Kind.Absent) return word(probe, ProbeRecord.WhenAbsent);
+    if (kind === ProbeKind.Every || kind === ProbeKind.Some) return testItems(probe, value);
+    if (value.kind === Kind.Text) truth = testText(probe, data, value.decoded());
+  }
+  return word(probe, ProbeRecord.Negated) ? negate(truth) : truth;
+}
+
+function testText(probe: usize, patterns: usize, text: Value): Truth {
+  const part = changetype<Part>(slotAt(word(probe, ProbeRecord.PartSlot)).content);
+  switch (word(probe, ProbeRecord.Kind)) {
+  }
+  return Truth.Unknown;
+}
+
+function testItems(probe: usize, value: Value): Truth {
+  const isList = value.kind === Kind.List;
+  if (isList && value.length === 0) return word(probe, ProbeRecord.WhenEmpty);
+  const tables = link<List>(probe, ProbeRecord.Data);
+  const decisive = word(probe, ProbeRecord.Kind) === ProbeKind.Every ? Truth.False : Truth.True;
+  let truth = negate(decisive);
+  for (let item = isList ? value.firstItem : value; item !== value.end && truth !== decisive; item = item.end) {
+    const outer = swapItem(item);
+    const result = anyRow(tables);
+    swapItem(outer);
+    if (result !== negate(decisive)) truth = result;
+  }
+  return truth;
+}
+
+/** The three-valued `or` of every row of some tables. */
+function anyRow(tables: List): Truth {
+  let truth = Truth.False;
+  for (let tableIndex = 0; tableIndex < tables.count; tableIndex++) {
+    const table = tables.link<usize>(tableIndex);
+    const rows = applyColumns(table);
+    for (let index = nextLiveRow(rows, 0); index >= 0; index = nextLiveRow(rows, index + 1)) {
+      const row = rowAt(table, index);
+      const whole = applyProbes(row, RowRecord.Probes, truthOfRow(rows, index));
+      truth = either(truth, applyProbes(row, RowRecord.PartProbes, whole));
+      if (truth === Truth.True) return truth;
+    }
+  }
+  return truth;
+}

@@ -1,0 +1,70 @@
+// What a decision means. Each layer's rules are walked to the first that is true, noting the unknown ones on the
+// way. The strictest of all those, over every layer and every part, is the verdict.
+
+import { allocate } from "./arena";
+import { Buffer } from "./buffer";
+import { List, link } from "./image";
+import { ActionCode, NO_RULE, VERDICT_ACTION_SHIFT, VERDICT_RULE_SHIFT, VERDICT_UNKNOWN } from "./layout/abi";
+import { PlanRecord } from "./layout/policy";
+import { Truth } from "./layout/value";
+import { Candidate, findCandidates } from "./table/candidates";
+import { causeOf } from "./table/cause";
+
+export const DEFAULT_BLOCK = (ActionCode.Block << VERDICT_ACTION_SHIFT) | (NO_RULE << VERDICT_RULE_SHIFT);
+const NO_VERDICT = i32.MAX_VALUE;
+
+/** The strictest verdict since `forgetVerdict`. */
+export let verdict = NO_VERDICT;
+/** If that verdict's rule was unknown, the `FieldRecord` that made it so, or 0. */
+export let verdictCause: usize = 0;
+
+/** Each layer's first candidate. */
+let layers: usize = 0;
+export let layerCount = 0;
+
+export function actionOf(verdict: i32): ActionCode {
+  return verdict >> VERDICT_ACTION_SHIFT;
+}
+
+export function ruleOf(verdict: i32): i32 {
+  return (verdict >> VERDICT_RULE_SHIFT) & NO_RULE;
+}
+
+export function prepareLayers(plan: usize): void {
+  const tables = link<List>(plan, PlanRecord.Layers);
+  layerCount = tables.count;
+  layers = allocate(layerCount << 2);
+  for (let layer = 0; layer < layerCount; layer++) {
+    store<Candidate>(layers + (layer << 2), findCandidates(tables.link<List>(layer), true));
+  }
+}
+
+export function candidatesOf(layer: i32): Candidate {
+  return load<Candidate>(layers + (layer << 2));
+}
+
+export function forgetVerdict(): void {
+  verdict = NO_VERDICT;
+}
+
+/** Walks every layer for the current part. Each escalating rule on the way gets its byte set in `escalations`. */
+export function walkLayers(escalations: Buffer | null): void {
+  let foundTrueRule = false;
+  for (let layer = 0; layer < layerCount; layer++) {
+    for (let candidate = candidatesOf(layer); candidate; candidate = candidate.next) {
+      const truth = candidate.truthForPart();
+      if (truth === Truth.False) continue;
+      const outcome = candidate.outcome | (truth === Truth.Unknown ? VERDICT_UNKNOWN : 0);
+      if (escalations && actionOf(outcome) === ActionCode.Escalate) store<u8>(escalations.start + ruleOf(outcome), 1);
+      if (outcome < verdict) {
+        verdict = outcome;
+        if (truth === Truth.Unknown) verdictCause = causeOf(candidate.table, candidate.index, truth);
+      }
+      if (truth === Truth.True) {
+        foundTrueRule = true;
+        break;
+      }
+    }
+  }
+  if (!foundTrueRule) verdict = min(verdict, DEFAULT_BLOCK);
+}

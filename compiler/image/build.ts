@@ -1,0 +1,100 @@
+// Writes a checked policy as an image. assembly/layout/policy.ts is the map.
+
+import { VERDICT_REASON_VARIES } from "../../assembly/layout/abi.js";
+import { PlanRecord, PolicyRecord, RuleRecord } from "../../assembly/layout/policy.js";
+import { encodeExpression } from "../expression/encode.js";
+import type { CheckedPolicy, Rule, TextPattern } from "../model.js";
+import { encodeSchema } from "../schema/index.js";
+import { buildPlans, type Plan } from "../tables/plan.js";
+import { isToolPattern, toolPattern } from "../tables/tool-pattern.js";
+import { FieldEncoder } from "./fields.js";
+import { encodeMatcher } from "./matcher.js";
+import { Needs, TableEncoder } from "./tables.js";
+import { encodeTextSet } from "./text-set.js";
+import { ImageWriter, type Ref } from "./writer.js";
+
+/** Keys that are redacted without being listed. A bare `_token` ending is not among them, as cursors have it too. */
+const SECRET_KEYS: TextPattern = {
+  kind: "matches",
+  text:
+    "(passw(or)?d|passphrase|secret|(api|access|secret|private)[-_]?key|(api|access|auth|bearer|id|refresh|session)[-_]?token)$" +
+    "|^(token|authorization|cookie|set-cookie|credentials?|cvv|cvc|pin|ssn|card[-_]?number)$",
+  ignoreCase: true,
+};
+
+const DEFAULT_REASONS = {
+  allow: "allows this call",
+  block: "blocks this call",
+  escalate: "needs a person to approve this call",
+};
+
+/** Equal policies give equal bytes. */
+export function buildImage(policy: CheckedPolicy): Uint8Array {
+  const image = new ImageWriter();
+  const fields = new FieldEncoder(image);
+  const tables = new TableEncoder(image, fields);
+  const manifestIndexes = new Map(policy.tools.map((tool, index) => [tool, index]));
+
+  const encodePlan = ({ audience: { manifest }, layers, selectors }: Plan): Ref => {
+    const needs = new Needs();
+    const layerList = image.list(layers.map((layer) => tables.encode(layer, needs)));
+    const quotesValues = layers.flat().some(({ rows }) => rows.some(({ outcome }) => outcome & VERDICT_REASON_VARIES));
+    const reads = needs.wholeCall || quotesValues || manifest?.schema ? undefined : image.list([...needs.fields]);
+    const splits = [...needs.splits];
+    const selectorList = tables.encode(selectors, needs);
+    return image.record({
+      [PlanRecord.Layers]: layerList,
+      [PlanRecord.Schema]: manifest?.schema && encodeSchema(image, manifest.schema),
+      [PlanRecord.Splits]: splits.length > 0 ? image.list(splits) : undefined,
+      [PlanRecord.Selectors]: selectorList,
+      [PlanRecord.SelectorSplits]: needs.splits.size > 0 ? image.list([...needs.splits]) : undefined,
+      [PlanRecord.Manifest]: manifest ? manifestIndexes.get(manifest) : -1,
+      [PlanRecord.Reads]: reads,
+    });
+  };
+
+  const named = new Map<string, Ref>();
+  const others: Ref[] = [];
+  for (const plan of buildPlans(policy)) {
+    if (plan.audience.name === undefined) others.push(encodePlan(plan));
+    else named.set(plan.audience.name, encodePlan(plan));
+  }
+  const manifestPatterns = policy.tools.map(({ name }) => name).filter(isToolPattern);
+  const redactedKeys = policy.redact.keys.map((text): TextPattern => ({ kind: "equals", text, ignoreCase: true }));
+
+  return image.finish(
+    image.record({
+      [PolicyRecord.Plans]: encodeTextSet(image, named),
+      [PolicyRecord.ManifestPatterns]: encodeMatcher(
+        image,
+        manifestPatterns.map((name) => [toolPattern(name)]),
+      ),
+      [PolicyRecord.OtherPlans]: image.list(others),
+      [PolicyRecord.Rules]: image.list(policy.rules.map((rule) => encodeRule(image, rule))),
+      [PolicyRecord.Expressions]: image.list(
+        policy.expressions.map((expression) => encodeExpression(image, expression)),
+      ),
+      [PolicyRecord.Fields]: image.list(policy.fields.map((field) => fields.encode(field).ref)),
+      [PolicyRecord.RedactedFields]: image.list(policy.redact.fields.map((field) => fields.encode(field).ref)),
+      [PolicyRecord.RedactedKeys]: encodeMatcher(image, [[SECRET_KEYS, ...redactedKeys]]),
+      [PolicyRecord.Info]: image.text(JSON.stringify(policy.info)),
+      [PolicyRecord.Slots]: fields.slotCount,
+    }),
+  );
+}
+
+function encodeRule(image: ImageWriter, { id, action, reason }: Rule): Ref {
+  const pieces: Ref[] = [];
+  let text = reason.length > 0 ? "" : `Rule ${id} ${DEFAULT_REASONS[action]}.`;
+  for (const piece of reason) {
+    if (typeof piece === "string") text += piece;
+    else {
+      pieces.push(image.text(text), encodeExpression(image, piece));
+      text = "";
+    }
+  }
+  return image.record({
+    [RuleRecord.Id]: image.text(id),
+    [RuleRecord.Reason]: image.list([...pieces, image.text(text)]),
+  });
+}

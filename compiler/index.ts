@@ -1,0 +1,43 @@
+// The compiler as a pipeline: YAML → checked policy → image → AssemblyScript → WASM.
+
+import { readFile } from "node:fs/promises";
+import { load, loadModule } from "../runtime/load.js";
+import type { Policy } from "../runtime/policy.js";
+import { readPolicy } from "./check/index.js";
+import { buildImage } from "./image/build.js";
+import { prebuiltKernel } from "./kernel.js";
+import type { CheckedPolicy } from "./model.js";
+import { assemble, moduleSource } from "./module.js";
+import type { SourceFile } from "./source.js";
+
+export { type Diagnostic, PolicyError } from "./diagnostic.js";
+
+/** A file's path, or text with a name for messages. */
+export type PolicySource = string | SourceFile | CheckedPolicy;
+
+export interface Compiled {
+  /** The standalone module. */
+  wasm: Uint8Array;
+  /** The AssemblyScript that it was built from. */
+  source: string;
+  /** The decision tables alone, which any Remit module can load. */
+  image: Uint8Array;
+}
+
+/** Rejects with a `PolicyError` that holds every mistake in the policy. */
+export async function compile(policy: PolicySource): Promise<Compiled> {
+  const checked = check(policy);
+  const image = buildImage(checked);
+  const source = moduleSource(image, checked.info.hash);
+  return { wasm: await assemble(source), source, image };
+}
+
+/** A policy that is ready to decide, from YAML or from a `.wasm` file. It does not run `asc`, so it is quick. */
+export async function loadPolicy(policy: PolicySource): Promise<Policy> {
+  if (typeof policy === "string" && /\.wasm$/i.test(policy)) return load(await readFile(policy));
+  return loadModule(prebuiltKernel(), buildImage(check(policy)));
+}
+
+function check(policy: PolicySource): CheckedPolicy {
+  return typeof policy === "object" && "info" in policy ? policy : readPolicy(policy);
+}

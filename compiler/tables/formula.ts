@@ -1,0 +1,147 @@
+// Lowers a condition to `all` and `any` over atoms, with every negation pushed into an atom. Each atom also learns
+// here what it is when its field is absent, which depends on the test, the field's root and the tool.
+
+import { Truth } from "../../assembly/layout/value.js";
+import type { Condition, Decimal, Expression, Field, Literal, StructuredKind, Test, TextPattern } from "../model.js";
+import { toolPattern } from "./tool-pattern.js";
+
+export type Formula = { kind: "all" | "any"; of: Formula[] } | Atom;
+
+export type Atom = FieldAtom | { kind: "if"; expression: Expression; negated: boolean } | { kind: "unknown" };
+
+/** A field, the item that `every` or `some` is testing, or the tool's name. */
+export type Subject = Field | "item" | "tool";
+
+export type FieldAtom = { subject: Subject; whenAbsent: Truth } & (
+  | ValueTest
+  | { kind: "patterns"; patterns: TextPattern[]; negated: boolean }
+  | { kind: "structured"; test: StructuredKind; patterns: string[]; negated: boolean }
+  | { kind: "every" | "some"; body: Formula; whenEmpty: Truth }
+);
+
+/** With `ofLength`, a test of the subject's length. */
+export type ValueTest = { negated: boolean; ofLength: boolean } & (
+  | { kind: "exists" }
+  | { kind: "equals"; values: Literal[] }
+  | { kind: "order"; operator: "lt" | "lte" | "gt" | "gte"; bound: Decimal }
+);
+
+export type ValueAtom = Extract<FieldAtom, { ofLength: boolean }>;
+export type PatternAtom = Extract<FieldAtom, { kind: "patterns" }>;
+
+/** Whether a rule leaves a call alone when it lacks this argument. */
+export type IsForeign = (field: Field) => boolean;
+
+interface Place {
+  subject: Subject;
+  ofLength: boolean;
+  /** What an absent subject gives, where that does not depend on the test. */
+  whenAbsent: Truth | undefined;
+}
+
+export function lowerCondition(condition: Condition, isForeign: IsForeign, negated = false): Formula {
+  switch (condition.kind) {
+    case "all":
+    case "any":
+      return join(
+        condition.kind,
+        negated,
+        condition.conditions.map((inner) => lowerCondition(inner, isForeign, negated)),
+      );
+    case "not":
+      return lowerCondition(condition.condition, isForeign, !negated);
+    case "if":
+      return { kind: "if", expression: condition.expression, negated };
+    case "after":
+      return lowerAfter(condition.tools, negated);
+    case "field": {
+      const { field } = condition;
+      const whenAbsent = field.root !== "args" ? Truth.Unknown : isForeign(field) ? Truth.False : undefined;
+      return lowerTest(condition.test, { subject: field, ofLength: false, whenAbsent }, negated);
+    }
+  }
+}
+
+/** True when the call's tool is one of these names or patterns. */
+export function toolAtom(tools: string[]): PatternAtom {
+  return {
+    kind: "patterns",
+    subject: "tool",
+    patterns: tools.map(toolPattern),
+    negated: false,
+    whenAbsent: Truth.False,
+  };
+}
+
+/** Every atom, those inside `every` and `some` included. */
+export function atomsOf(formula: Formula): Atom[] {
+  if ("of" in formula) return formula.of.flatMap(atomsOf);
+  return "body" in formula ? [formula, ...atomsOf(formula.body)] : [formula];
+}
+
+function lowerTest(test: Test, place: Place, negated: boolean): Formula {
+  const { subject, ofLength } = place;
+  const doubtsAbsence = negated || test.kind === "order" || test.kind === "every";
+  const whenAbsent = place.whenAbsent ?? (doubtsAbsence ? Truth.Unknown : Truth.False);
+  const atom = { subject, negated, whenAbsent };
+  switch (test.kind) {
+    case "all":
+      return join(
+        "all",
+        negated,
+        test.tests.map((inner) => lowerTest(inner, place, negated)),
+      );
+    case "not":
+      return lowerTest(test.test, place, !negated);
+    case "length":
+      return lowerTest(test.test, { ...place, ofLength: true }, negated);
+    case "exists": {
+      const wantsAbsent = test.expected === negated;
+      return {
+        kind: "exists",
+        subject,
+        ofLength,
+        negated: wantsAbsent,
+        whenAbsent: wantsAbsent ? Truth.True : Truth.False,
+      };
+    }
+    case "order":
+      return { ...atom, ...test, ofLength };
+    case "equals": {
+      const folded = test.values.filter((value) => test.ignoreCase && value.type === "text");
+      const exact = test.values.filter((value) => !(test.ignoreCase && value.type === "text"));
+      const equals: Formula = { ...atom, kind: "equals", values: exact, ofLength };
+      if (folded.length === 0) return equals;
+      const patterns = folded.map(({ value }): TextPattern => ({ kind: "equals", text: `${value}`, ignoreCase: true }));
+      return join("any", negated, [{ ...atom, kind: "patterns", patterns }, ...(exact.length > 0 ? [equals] : [])]);
+    }
+    case "text":
+      return { ...atom, kind: "patterns", patterns: test.patterns };
+    case "every":
+    case "some": {
+      const body = lowerTest(test.test, { subject: "item", ofLength: false, whenAbsent: Truth.Unknown }, negated);
+      const whenEmpty = test.kind === "every" ? whenAbsent : negated ? Truth.True : Truth.False;
+      return { kind: (test.kind === "every") === negated ? "some" : "every", subject, body, whenAbsent, whenEmpty };
+    }
+    default:
+      return { ...atom, kind: "structured", test: test.kind, patterns: test.patterns };
+  }
+}
+
+/** Such a tool succeeded, or else, as far as anyone can tell, one was attempted. */
+function lowerAfter(tools: string[], negated: boolean): Formula {
+  const listed = (list: string): Formula => {
+    const body = { ...toolAtom(tools), subject: "item" as const, negated, whenAbsent: Truth.Unknown };
+    const subject: Field = { root: "history", steps: [list] };
+    const whenEmpty = negated ? Truth.True : Truth.False;
+    return { kind: negated ? "every" : "some", subject, body, whenAbsent: Truth.Unknown, whenEmpty };
+  };
+  return join("any", negated, [listed("tools"), join("all", negated, [{ kind: "unknown" }, listed("attempted")])]);
+}
+
+/** Joins formulas that have already taken the negation. */
+function join(kind: "all" | "any", negated: boolean, parts: Formula[]): Formula {
+  const joined = (kind === "all") === negated ? "any" : "all";
+  const of = parts.flatMap((part) => (part.kind === joined ? part.of : [part]));
+  return of.length === 1 && of[0] ? of[0] : { kind: joined, of };
+}

@@ -1,0 +1,4 @@
+import type { StructuredKind } from "../model.js";
+import type { StructuredTest } from "./structured.js";
+
+export const structuredTests: Partial<Record<StructuredKind, StructuredTest>> = {};

@@ -1,0 +1,80 @@
+// A kernel with what the runtime has learnt about it. All of it is thrown away together after a trap.
+
+import { RULE_SHIFT, TEXT_VARIES } from "../assembly/layout/abi.js";
+import type { Call, Decision, JsonSource } from "./decision.js";
+import { Kernel } from "./kernel.js";
+import { Branch, BY_TEXT, Marshaller, type Read } from "./marshal.js";
+
+export interface ToolDescription {
+  plan: number;
+  /** The manifest's index, or -1. */
+  manifest: number;
+  mayRun: boolean;
+  /** What a decision reads, unless it may read anything. */
+  reads: Branch | undefined;
+}
+
+/** Names come from the model, so what is kept about them is bounded. */
+const MOST_TOOLS_REMEMBERED = 20_000;
+const LONGEST_NAME_REMEMBERED = 256;
+
+export class Instance {
+  readonly kernel: Kernel;
+  private readonly marshaller: Marshaller;
+  private readonly tools = new Map<string, ToolDescription>();
+  /** By the rule's position, for decisions whose text never varies. */
+  private readonly decisions = new Map<number, Decision>();
+
+  constructor(module: WebAssembly.Module, image: Uint8Array | undefined) {
+    this.kernel = new Kernel(module, image);
+    this.marshaller = new Marshaller(this.kernel);
+  }
+
+  decideText(call: JsonSource): number {
+    return this.kernel.exports.decide(this.kernel.write(call));
+  }
+
+  decideObject(call: Call): number {
+    const name = call?.tool;
+    const tool = typeof name === "string" && name.length <= LONGEST_NAME_REMEMBERED ? this.tool(name) : undefined;
+    const packed = tool?.reads ? this.marshaller.decide(call, tool.plan, tool.reads) : BY_TEXT;
+    return packed === BY_TEXT ? this.decideText(textOf(call)) : packed;
+  }
+
+  /** The kernel's latest decision, whose bits are given. */
+  decision(packed: number): Decision {
+    if (packed & TEXT_VARIES) return this.readDecision();
+    let decision = this.decisions.get(packed >> RULE_SHIFT);
+    if (!decision) {
+      decision = this.readDecision();
+      this.decisions.set(packed >> RULE_SHIFT, decision);
+    }
+    return decision;
+  }
+
+  tool(name: string): ToolDescription {
+    return this.tools.get(name) ?? this.describe(name);
+  }
+
+  private readDecision(): Decision {
+    return Object.freeze(JSON.parse(this.kernel.text(this.kernel.exports.decision())));
+  }
+
+  private describe(name: string): ToolDescription {
+    const { kernel } = this;
+    if (name.length > LONGEST_NAME_REMEMBERED || !name.isWellFormed()) {
+      return { plan: 0, manifest: -1, mayRun: false, reads: undefined };
+    }
+    const text = kernel.text(kernel.exports.describe_tool(kernel.write(name)));
+    const { plan, manifest, mayRun, reads } = JSON.parse(text) as Omit<ToolDescription, "reads"> & { reads?: Read[] };
+    const tool = { plan, manifest, mayRun, reads: reads && Branch.of(reads) };
+    if (this.tools.size >= MOST_TOOLS_REMEMBERED) this.tools.clear();
+    this.tools.set(name, tool);
+    return tool;
+  }
+}
+
+/** Throws for a cycle or a BigInt. */
+export function textOf(call: unknown): string {
+  return JSON.stringify(call) ?? "null";
+}

@@ -1,0 +1,121 @@
+import type { Call, Decision, JsonSource } from "./decision.js";
+import { readWalks } from "./explanation.js";
+import { Instance, textOf } from "./instance.js";
+import { jsonReader } from "./json-reader.js";
+import { KernelCall } from "./open-call.js";
+import type { CallParts, Explanation, OpenCall, Policy } from "./policy.js";
+import type { Manifest, PolicyInfo } from "./policy-info.js";
+
+/**
+ * Loads a module that `remit compile` built. With an `image`, that policy takes the place of the module's own,
+ * and the module may be the bare kernel.
+ */
+export async function load(wasm: Uint8Array | ArrayBuffer | WebAssembly.Module, image?: Uint8Array): Promise<Policy> {
+  return loadModule(wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm as BufferSource), image);
+}
+
+/** `load`, for a module that is compiled already. */
+export function loadModule(module: WebAssembly.Module, image?: Uint8Array): Policy {
+  return new LoadedPolicy(module, image && Uint8Array.from(image));
+}
+
+class LoadedPolicy implements Policy {
+  readonly json = jsonReader((use) => this.guarded(({ kernel }) => use(kernel)));
+  /** Gone after a trap, which may have left its memory in any state, until the next use. */
+  private instance: Instance | undefined;
+  private parsedInfo: PolicyInfo | undefined;
+
+  constructor(
+    private readonly module: WebAssembly.Module,
+    private readonly loadedImage: Uint8Array | undefined,
+  ) {
+    this.current();
+    // So that `evaluate` can be passed around on its own.
+    this.evaluate = this.evaluate.bind(this);
+  }
+
+  get info(): PolicyInfo {
+    this.parsedInfo ??= this.guarded(({ kernel }): PolicyInfo => JSON.parse(kernel.text(kernel.exports.info())));
+    return this.parsedInfo;
+  }
+
+  evaluate(call: Call | JsonSource): Decision {
+    try {
+      const instance = this.current();
+      return instance.decision(isSource(call) ? instance.decideText(call) : instance.decideObject(call));
+    } catch (error) {
+      return this.failure(error);
+    }
+  }
+
+  explain(call: Call | JsonSource): Explanation {
+    try {
+      const { rules } = this.info;
+      const instance = this.current();
+      const { kernel } = instance;
+      const decision = instance.decision(instance.decideText(isSource(call) ? call : textOf(call)));
+      const wasWalked = decision.rule !== null || decision.code === "no_rule";
+      return { decision, walks: wasWalked ? readWalks(kernel.text(kernel.exports.explain()), rules) : [] };
+    } catch (error) {
+      return { decision: this.failure(error), walks: [] };
+    }
+  }
+
+  manifest(tool: string): Manifest | undefined {
+    return this.info.manifests[this.guarded((instance) => instance.tool(tool).manifest)];
+  }
+
+  mayRun(tool: string): boolean {
+    return this.guarded((instance) => instance.tool(tool).mayRun);
+  }
+
+  inspect<Result>(parts: CallParts, use: (call: OpenCall) => Result): Result {
+    const { rules } = this.info;
+    return this.guarded((instance) => use(new KernelCall(instance, rules, parts)));
+  }
+
+  image(): Uint8Array {
+    return this.current().kernel.image();
+  }
+
+  withImage(image: Uint8Array): Policy {
+    return loadModule(this.module, image);
+  }
+
+  private current(): Instance {
+    this.instance ??= new Instance(this.module, this.loadedImage);
+    return this.instance;
+  }
+
+  private guarded<Result>(use: (instance: Instance) => Result): Result {
+    try {
+      return use(this.current());
+    } catch (error) {
+      if (isTrap(error)) this.instance = undefined;
+      throw error;
+    }
+  }
+
+  private failure(error: unknown): Decision {
+    if (isTrap(error)) {
+      this.instance = undefined;
+      return {
+        action: "block",
+        rule: null,
+        code: "too_large",
+        reason: "The call could not be decided in the memory available.",
+      };
+    }
+    const reason = "The call cannot be written as JSON: it holds a cycle, a BigInt or a getter that throws.";
+    return { action: "block", rule: null, code: "invalid_call", reason };
+  }
+}
+
+function isSource(call: Call | JsonSource): call is JsonSource {
+  return typeof call === "string" || ArrayBuffer.isView(call);
+}
+
+/** Running out of stack or memory shows as a `RangeError`. */
+function isTrap(error: unknown): boolean {
+  return error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+}

@@ -1,0 +1,103 @@
+// The guard's view of one call in the kernel.
+
+import { MAX_CALL_BYTES, ROOT_COUNT, Root, Truth } from "../assembly/layout/value.js";
+import type { Decision, JsonSource } from "./decision.js";
+import type { Instance } from "./instance.js";
+import { type Kernel, type KernelExports, mostBytes } from "./kernel.js";
+import type { CallParts, OpenCall } from "./policy.js";
+import type { ExpressionId, FieldRef, RuleInfo, SelectorId } from "./policy-info.js";
+
+const ROOTS = { args: Root.Args, context: Root.Context, facts: Root.Facts, history: Root.History, result: Root.Result };
+
+export class KernelCall implements OpenCall {
+  readonly fault: Decision | undefined;
+  private readonly kernel: Kernel;
+  private readonly exports: KernelExports;
+
+  constructor(
+    private readonly instance: Instance,
+    private readonly rules: readonly RuleInfo[],
+    parts: CallParts,
+  ) {
+    this.kernel = instance.kernel;
+    this.exports = this.kernel.exports;
+    this.fault = this.refusal(this.open(parts));
+  }
+
+  check(): Decision | undefined {
+    return this.fault ?? this.refusal(this.exports.check_args());
+  }
+
+  decide(): Decision {
+    return this.fault ?? this.instance.decision(this.exports.decide_open());
+  }
+
+  escalations(): RuleInfo[] {
+    const indexes: number[] = this.fault ? [] : JSON.parse(this.kernel.text(this.exports.escalations()));
+    return indexes.map((index) => this.rules[index] as RuleInfo);
+  }
+
+  selected(): Map<SelectorId, "true" | "unknown"> {
+    const rows: [SelectorId, Truth][] = this.fault ? [] : JSON.parse(this.kernel.text(this.exports.selected()));
+    const selected = new Map<SelectorId, "true" | "unknown">();
+    for (const [selector, truth] of rows) {
+      if (selected.get(selector) !== "true") selected.set(selector, truth === Truth.True ? "true" : "unknown");
+    }
+    return selected;
+  }
+
+  value(expression: ExpressionId): string | undefined {
+    return this.json(this.exports.expression_value, expression);
+  }
+
+  field(field: FieldRef): string | undefined {
+    return this.json(this.exports.field_value, field.id);
+  }
+
+  canonicalArgs(): string {
+    return this.json(this.exports.root_value, Root.Args) ?? "{}";
+  }
+
+  redacted(part: keyof typeof ROOTS): string | undefined {
+    return this.json(this.exports.redacted_root, ROOTS[part]);
+  }
+
+  /** Writes the input that `readParts` in assembly/call.ts describes. Returns a packed refusal, or 0. */
+  private open({ tool, args, context, facts, history, result, isError, item }: CallParts): number {
+    const sources: (JsonSource | undefined)[] = [
+      args,
+      context,
+      facts,
+      history,
+      result,
+      isError?.toString(),
+      item,
+      tool,
+    ];
+    const tooLarge = (): number => this.exports.decide(MAX_CALL_BYTES + 1);
+    // Each part has the limit of a call, so that a call which ran can always be opened again with its result.
+    if (sources.some((source) => source !== undefined && source.length > MAX_CALL_BYTES)) return tooLarge();
+    const headerBytes = ROOT_COUNT * 4;
+    const start = this.exports.input_parts(
+      sources.reduce((sum, source) => sum + mostBytes(source ?? "") + 1, headerBytes),
+    );
+    const lengths = new Int32Array(this.kernel.bytes().buffer, start, ROOT_COUNT).fill(-1);
+    let at = start + headerBytes;
+    for (const [root, source] of sources.entries()) {
+      if (source === undefined) continue;
+      const length = this.kernel.writeAt(at, source);
+      if (length > MAX_CALL_BYTES) return tooLarge();
+      lengths[root] = length;
+      at += length + 1;
+    }
+    return this.exports.open_call(at - start);
+  }
+
+  private refusal(packed: number): Decision | undefined {
+    return packed ? this.instance.decision(packed) : undefined;
+  }
+
+  private json(read: (operand: number) => number, operand: number): string | undefined {
+    return (!this.fault && this.kernel.text(read(operand))) || undefined;
+  }
+}
