@@ -1,0 +1,115 @@
+// What a condition means, written to be obvious. It reads a policy as its author wrote it.
+
+import { javaScriptTest } from "../automaton/generate.js";
+import { Digits } from "./json.js";
+
+export const [FALSE, UNKNOWN, TRUE] = [0, 0.5, 1];
+const ABSENT = Symbol("absent");
+export const UNREADABLE = Symbol("unreadable");
+
+const all = (truths) => Math.min(TRUE, ...truths);
+const any = (truths) => Math.max(FALSE, ...truths);
+const truth = (holds) => (holds ? TRUE : FALSE);
+export const listOf = (value) => (Array.isArray(value) ? value : [value]);
+export const fitsTool = (pattern, tool) => new RegExp(`^${pattern.replaceAll("*", "[^]*")}$`).test(tool);
+
+/** `isForeign(argument)` says that the rule is for every tool, and this tool does not declare the argument. */
+export function ruleTruth(rule, call, isForeign) {
+  return all([rule.when ? when(rule.when, call, isForeign, false) : TRUE, rule.after ? after(rule.after, call) : TRUE]);
+}
+
+export function member(object, name) {
+  const fold = (text) => text.toUpperCase().toLowerCase();
+  if ([...object.keys()].some((key) => key !== name && fold(key) === fold(name))) return UNREADABLE;
+  return object.get(name) ?? ABSENT;
+}
+
+export const isAbsent = (value) => value === ABSENT;
+
+function after(tools, call) {
+  const listed = (list) => {
+    const value = read(call, ["history", list]);
+    if (typeof value === "symbol") return UNKNOWN;
+    const fits = (item) =>
+      typeof item === "string" ? truth(listOf(tools).some((tool) => fitsTool(tool, item))) : UNKNOWN;
+    return any(listOf(value).map(fits));
+  };
+  return any([listed("tools"), all([UNKNOWN, listed("attempted")])]);
+}
+
+function when(conditions, call, isForeign, negated) {
+  const [and, or] = negated ? [any, all] : [all, any];
+  const nested = (list) => list.map((inner) => when(inner, call, isForeign, negated));
+  return and(
+    Object.entries(conditions).map(([key, value]) => {
+      if (key === "all") return and(nested(value));
+      if (key === "any") return or(nested(value));
+      if (key === "not") return when(value, call, isForeign, !negated);
+      const path = key
+        .split(/[.[\]]+/)
+        .flatMap((step) => (step === "" ? [] : /^\d+$/.test(step) ? Number(step) : step));
+      const whenAbsent = path[0] !== "args" ? UNKNOWN : isForeign(path[1]) ? FALSE : undefined;
+      return tests(value, read(call, path), whenAbsent, negated);
+    }),
+  );
+}
+
+function read(call, path) {
+  let value = call;
+  for (const [depth, step] of path.entries()) {
+    const parent = value;
+    if (parent === ABSENT) value = ABSENT;
+    else if (typeof step === "number") value = Array.isArray(parent) ? (parent[step] ?? ABSENT) : UNREADABLE;
+    else value = parent instanceof Map ? member(parent, step) : UNREADABLE;
+    if (depth === 1 && value === ABSENT && path[0] === "facts") value = UNREADABLE;
+    if (depth === 1 && value === ABSENT && path[0] === "history" && parent !== ABSENT) value = [];
+  }
+  return value;
+}
+
+function tests(written, value, whenAbsent, negated) {
+  const isBare = Array.isArray(written) || written instanceof Digits || typeof written !== "object";
+  const { ignoreCase = false, ...named } = isBare ? { in: written } : written;
+  const results = Object.entries(named).map(([name, operand]) =>
+    test(name, operand, ignoreCase, value, whenAbsent, negated),
+  );
+  return negated ? any(results) : all(results);
+}
+
+function test(name, operand, ignoreCase, value, whenAbsent, negated) {
+  if (name === "not") return tests(operand, value, whenAbsent, !negated);
+  if (name === "notEquals" || name === "notIn") return test("in", operand, ignoreCase, value, whenAbsent, !negated);
+  if (value === UNREADABLE) return UNKNOWN;
+  if (name === "exists") return truth((value !== ABSENT) === (operand !== negated));
+  if (name === "length") return tests(operand, value === ABSENT ? ABSENT : lengthOf(value), whenAbsent, negated);
+  if (value === ABSENT || (name === "every" && Array.isArray(value) && value.length === 0)) {
+    return whenAbsent ?? (negated || name === "every" || name in ORDERS ? UNKNOWN : FALSE);
+  }
+  if (name === "every" || name === "some") {
+    const results = listOf(value).map((item) => tests(operand, item ?? ABSENT, UNKNOWN, negated));
+    return (name === "every") !== negated ? all(results) : any(results);
+  }
+  const result = any(listOf(operand).map((literal) => compare(name, literal, ignoreCase, value)));
+  return negated ? TRUE - result : result;
+}
+
+const ORDERS = {
+  lt: (order) => order < 0,
+  lte: (order) => order <= 0,
+  gt: (order) => order > 0,
+  gte: (order) => order >= 0,
+};
+
+function compare(name, literal, ignoreCase, value) {
+  if (literal instanceof Digits) {
+    if (!(value instanceof Digits)) return UNKNOWN;
+    return truth((ORDERS[name] ?? ((order) => order === 0))(value.compare(literal)));
+  }
+  if (typeof literal !== typeof value) return UNKNOWN;
+  if (typeof literal === "boolean") return truth(value === literal);
+  return truth(javaScriptTest({ kind: name === "in" ? "equals" : name, text: literal, ignoreCase })(value));
+}
+
+function lengthOf(value) {
+  return typeof value === "string" || Array.isArray(value) ? new Digits(`${[...value].length}`) : UNREADABLE;
+}

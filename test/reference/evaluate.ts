@@ -1,0 +1,62 @@
+// The slow, obvious evaluator that the kernel is tested against. It covers rules, the plain tests, `after`,
+// classes and layers. Tests that parse their text, `if` and schemas are checked against other oracles.
+
+import { FALSE, fitsTool, isAbsent, listOf, member, ruleTruth, TRUE } from "./condition.js";
+import { parse, Refusal } from "./json.js";
+
+const STRICTEST_FIRST = ["block", "escalate", "allow"];
+const DEFAULT_BLOCK = { action: "block", rule: null, code: "no_rule", position: Infinity };
+
+/** `layers` are policies as plain data, base first. Every rule has an id. */
+export function referenceDecision(layers, bytes) {
+  try {
+    const { action, rule, code } = decide(layers, readCall(bytes));
+    return { action, rule, code };
+  } catch (error) {
+    if (error instanceof Refusal) return { action: "block", rule: null, code: error.message };
+    throw error;
+  }
+}
+
+function readCall(bytes) {
+  const call = parse(bytes);
+  const isPart = (name) => member(call, name) instanceof Map || isAbsent(member(call, name));
+  const isCall = call instanceof Map && typeof member(call, "tool") === "string";
+  if (!isCall || !["args", "context", "facts", "history"].every(isPart)) throw new Refusal("invalid_call");
+  return call;
+}
+
+function decide(layers, call) {
+  const tool = call.get("tool");
+  const manifests = Object.assign({}, ...layers.map((layer) => layer.tools));
+  const manifest =
+    manifests[Object.hasOwn(manifests, tool) ? tool : Object.keys(manifests).find((key) => fitsTool(key, tool))];
+  const everyRule = layers.flatMap((layer) => layer.rules);
+
+  const isForTool = (rule) =>
+    listOf(rule.tool ?? "*").some((pattern) => fitsTool(pattern, tool)) &&
+    (!rule.class || listOf(rule.class).includes(manifest?.class));
+  const isForeign = (rule) => (argument) => listOf(rule.tool).includes("*") && !manifest?.args?.properties[argument];
+
+  const noted = [];
+  let foundTrueRule = false;
+  for (const layer of layers) {
+    const own = layer.rules.filter(isForTool);
+    const rules = own.flatMap((rule) => [
+      ...everyRule.filter((other) => other.overrides === rule.id && isForTool(other)),
+      rule,
+    ]);
+    const stopped = rules.some((rule) => {
+      const truth = ruleTruth(rule, call, isForeign(rule));
+      const code = truth === TRUE ? "matched" : "cannot_tell";
+      if (truth !== FALSE) noted.push({ action: rule.action, rule: rule.id, code, position: everyRule.indexOf(rule) });
+      return truth === TRUE;
+    });
+    foundTrueRule ||= stopped;
+    if (!stopped && own.some((rule) => rule.action === "allow")) noted.push(DEFAULT_BLOCK);
+  }
+  if (!foundTrueRule) noted.push(DEFAULT_BLOCK);
+
+  const strictness = (decision) => STRICTEST_FIRST.indexOf(decision.action);
+  return noted.sort((left, right) => strictness(left) - strictness(right) || left.position - right.position)[0];
+}
