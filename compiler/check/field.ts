@@ -1,5 +1,8 @@
 import { didYouMean } from "../diagnostic.js";
-import type { Field, Root } from "../model.js";
+import { spanWithin } from "../expression/index.js";
+import { fieldName } from "../field.js";
+import type { Field, Root, Tool } from "../model.js";
+import { admitsField } from "../schema/index.js";
 import type { Report, SourceText, Span } from "../source.js";
 
 const ROOTS: Root[] = ["args", "context", "facts", "history"];
@@ -15,7 +18,7 @@ export function readField(source: SourceText, report: Report): Field | undefined
   const [written = ""] = text.split(/[.[]/, 1);
   const root = ROOTS.find((known) => known === written);
   if (!root) {
-    report(partOf(source, 0, written.length), `\`${text}\` is not under a known root`, rootHelp(written, text));
+    report(spanWithin(source, 0, written.length), `\`${text}\` is not under a known root`, rootHelp(written, text));
     return undefined;
   }
   const steps: Field["steps"] = [];
@@ -24,12 +27,16 @@ export function readField(source: SourceText, report: Report): Field | undefined
     const [, name, index, doubleQuoted, singleQuoted] = STEP.exec(text) ?? [];
     const step = index ? Number(index) : (name ?? singleQuoted ?? unquote(doubleQuoted));
     if (step === undefined) {
-      report(partOf(source, offset, text.length), `cannot read the field \`${text}\``, stepHelp(text.slice(offset)));
+      report(
+        spanWithin(source, offset, text.length),
+        `cannot read the field \`${text}\``,
+        stepHelp(text.slice(offset)),
+      );
       return undefined;
     }
     if (name && /^\d+$/.test(name)) {
       const help = `write \`[${name}]\` for a list's item, or \`["${name}"]\` for a key`;
-      report(partOf(source, offset, STEP.lastIndex), `\`.${name}\` could be an index or a key`, help);
+      report(spanWithin(source, offset, STEP.lastIndex), `\`.${name}\` could be an index or a key`, help);
     }
     steps.push(step);
   }
@@ -38,10 +45,11 @@ export function readField(source: SourceText, report: Report): Field | undefined
   return { root, steps };
 }
 
-/** The span of a part of the text, or of all of it when quoting or folding has moved its characters. */
-export function partOf({ text, span }: SourceText, start: number, end: number): Span {
-  const isVerbatim = span.file.text.startsWith(text.slice(0, end), span.start);
-  return isVerbatim && start < end ? { file: span.file, start: span.start + start, end: span.start + end } : span;
+/** Reports an argument that a manifest depends on, if no call that fits the tool's schema can have it. */
+export function checkArgument({ name, schema }: Tool, steps: Field["steps"], span: Span, report: Report): void {
+  if (!schema || admitsField(schema, steps)) return;
+  const help = didYouMean(String(steps[0]), steps.length === 1 ? (schema.properties?.keys() ?? []) : []);
+  report(span, `the schema of \`${name}\` has no \`${fieldName({ root: "args", steps })}\``, help);
 }
 
 function unquote(quoted: string | undefined): string | undefined {

@@ -2,18 +2,21 @@
 
 import { createHash } from "node:crypto";
 import Big from "big.js";
-
-/** Keys that say where or how something was written. */
-const PLACE_KEYS = new Set(["span"]);
+import type { CheckedPolicy } from "../model.js";
 
 /** Lists whose order means nothing. */
-const SET_KEYS = new Set(["tools", "conditions", "tests", "values", "patterns", "keys", "redactedFields"]);
+const SET_KEYS = new Set(["tools", "conditions", "tests", "values", "patterns", "keys"]);
 
 const DECIMAL_KEYS = new Set(["bound", "max", "cost"]);
 
 /** SHA-256, in hex, of a part of the checked policy. */
 export function hashOfMeaning(meaning: object): string {
   return createHash("sha256").update(canonical(meaning)).digest("hex");
+}
+
+export function hashOfPolicy({ info, layers, promises, selectors, expressions, redact }: CheckedPolicy): string {
+  const reasons = layers.map(({ rules }) => rules.map(({ id, reason }) => [id, reason]));
+  return hashOfMeaning({ info, reasons, promises, selectors, expressions, redact });
 }
 
 function canonical(value: unknown, key = ""): string {
@@ -26,6 +29,7 @@ function canonical(value: unknown, key = ""): string {
   }
   const record = value as Record<string, unknown>;
   if (record.type === "number") return canonical(record.value, "bound");
-  const keys = Object.keys(record).filter((name) => !PLACE_KEYS.has(name) && record[name] !== undefined);
+  if (typeof record.term === "object") return `cel(${record.key})`;
+  const keys = Object.keys(record).filter((name) => typeof record[name] !== (name === "span" ? "object" : "undefined"));
   return `{${keys.sort().map((name) => `${JSON.stringify(name)}:${canonical(record[name], name)}`)}}`;
 }

@@ -7,8 +7,10 @@ import { readSourceFile } from "../parse/index.js";
 import { child, type YamlNode } from "../parse/node.js";
 import type { Report, SourceFile } from "../source.js";
 import { policyAdvice } from "./advice.js";
+import { checkerFor } from "./define.js";
 import { policyGrammar } from "./grammar/policy.js";
-import { hashOfMeaning } from "./hash.js";
+import { hashOfPolicy } from "./hash.js";
+import { checkHistory } from "./history.js";
 import { loadLayers, parsePolicyFile } from "./layers.js";
 import { readBreakers, readLimits } from "./limits.js";
 import { ManifestIndex } from "./manifest-index.js";
@@ -41,16 +43,11 @@ function lowerPolicy(top: YamlNode, report: Report): CheckedPolicy {
   for (const { node } of files) checkShape(policyGrammar, node, report, policyAdvice);
 
   const registry = new Registry(report);
+  const manifests = new ManifestIndex(report);
   const scopes = files.map(
-    (layer): Scope => ({
-      layer,
-      registry,
-      report,
-      expression: (source) => void (source && report(source.span, "this build cannot compile expressions")),
-    }),
+    (layer): Scope => ({ layer, registry, report, manifests, expressions: checkerFor(layer, report) }),
   );
-  const index = new ManifestIndex(report);
-  const tools = scopes.flatMap((scope) => readTools(scope, index));
+  const tools = scopes.flatMap(readTools);
   const rules = scopes.flatMap(readRules);
   const info: PolicyInfo = {
     name: textOf(child(top, "name"))?.text,
@@ -66,7 +63,7 @@ function lowerPolicy(top: YamlNode, report: Report): CheckedPolicy {
   const policy: CheckedPolicy = {
     info,
     rules: rules.map(({ rule }) => rule),
-    layers: arrangeLayers(files, rules, index, report),
+    layers: arrangeLayers(files, rules, manifests, report),
     tools: tools.map(({ tool }) => tool),
     promises: scopes.flatMap(readPromises),
     selectors: registry.selectors,
@@ -75,16 +72,8 @@ function lowerPolicy(top: YamlNode, report: Report): CheckedPolicy {
     redact: readRedact(files, report),
     files: files.map(({ node }) => node.span.file),
   };
-  const { promises, selectors, expressions, redact } = policy;
-  const layers = policy.layers.map((layer) => layer.rules.map(({ id, reason }) => [id, reason]));
-  info.hash = hashOfMeaning({
-    info,
-    layers,
-    promises,
-    selectors,
-    expressions,
-    redactedFields: redact.fields,
-    keys: redact.keys,
-  });
+  const conditions = [...policy.rules, ...policy.promises, ...policy.selectors].map(({ condition }) => condition);
+  checkHistory(files, conditions, report);
+  info.hash = hashOfPolicy(policy);
   return policy;
 }

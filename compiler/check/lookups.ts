@@ -2,10 +2,12 @@
 
 import type { Lookup } from "../../runtime/policy-info.js";
 import { didYouMean } from "../diagnostic.js";
+import type { Scope as ExpressionScope } from "../expression/index.js";
+import type { Tool } from "../model.js";
 import { child, toJsonText, type YamlNode } from "../parse/node.js";
 import type { Report, SourceText, Span } from "../source.js";
-import type { ManifestIndex } from "./manifest-index.js";
-import type { ExpressionPlace, Scope } from "./scope.js";
+import { checkArgument } from "./field.js";
+import type { Scope } from "./scope.js";
 import { isPattern } from "./tool-pattern.js";
 import { flagOf, namedEntries, textOf } from "./values.js";
 
@@ -17,7 +19,7 @@ interface PlacedLookup {
   span: Span;
 }
 
-export function readLookups(node: YamlNode | undefined, scope: Scope, index: ManifestIndex): Lookup[] {
+export function readLookups(node: YamlNode | undefined, owner: Tool, scope: Scope): Lookup[] {
   const entries = namedEntries(node, scope.report);
   if (node && entries.length > MAX_LOOKUPS) {
     scope.report(node.span, `a tool can have at most ${MAX_LOOKUPS} lookups`);
@@ -25,34 +27,36 @@ export function readLookups(node: YamlNode | undefined, scope: Scope, index: Man
   }
   const names = entries.map(([name]) => name);
   const lookups = entries.map(([name, { keySpan, value }]) => ({
-    lookup: readLookup(name, value, names, scope, index),
+    lookup: readLookup(name, value, names, owner, scope),
     span: keySpan,
   }));
   return inOrderOfNeed(lookups, scope.report);
 }
 
-function readLookup(name: string, node: YamlNode, names: string[], scope: Scope, index: ManifestIndex): Lookup {
+function readLookup(name: string, node: YamlNode, names: string[], owner: Tool, scope: Scope): Lookup {
   const needs = new Set<string>();
-  const read = (value: YamlNode | undefined, place: ExpressionPlace) => {
+  const read = (value: YamlNode | undefined, place: ExpressionScope) => {
     const isConstant = value?.kind === "number" || value?.kind === "boolean";
-    const expression = scope.expression(
-      isConstant ? { text: toJsonText(value), span: value.span } : textOf(value),
-      place,
-    );
+    const source = isConstant ? { text: toJsonText(value), span: value.span } : textOf(value);
+    const expression = source && scope.expressions.check(source, { ...place, schemas: owner.schema && [owner.schema] });
+    if (!expression) return undefined;
+    // A fact that is picked by a computed name could be any of the earlier ones.
+    const isComputed = expression.roots.has("facts") && expression.facts.size === 0;
+    for (const fact of isComputed ? names.slice(0, names.indexOf(name)) : expression.facts) needs.add(fact);
     return scope.registry.addExpression(expression);
   };
-  const tool = textOf(child(node, "tool"));
-  if (tool) checkObserves(tool, index, scope.report);
-  const args = namedEntries(child(node, "args"), scope.report).map(([key, { value }]) => [
-    key,
-    read(value, child(node, "each") ? "item" : "value"),
-  ]);
+  const toolName = textOf(child(node, "tool"));
+  const tool = toolName && findObserver(toolName, scope);
+  const args = namedEntries(child(node, "args"), scope.report).map(([key, { keySpan, value }]) => {
+    if (tool) checkArgument(tool, [key], keySpan, scope.report);
+    return [key, read(value, { roots: child(node, "each") ? ["item"] : [] })];
+  });
   return {
     name,
-    tool: tool?.text ?? "",
+    tool: toolName?.text ?? "",
     args: Object.fromEntries(args),
-    each: read(child(node, "each"), "each"),
-    if: read(child(node, "if"), "condition"),
+    each: read(child(node, "each"), { expect: "list" }),
+    if: read(child(node, "if"), { expect: "boolean" }),
     needs: names.filter((other) => needs.has(other)),
     snapshot: flagOf(child(node, "snapshot")) ?? false,
     shared: flagOf(child(node, "shared")) ?? false,
@@ -60,14 +64,15 @@ function readLookup(name: string, node: YamlNode, names: string[], scope: Scope,
 }
 
 /** A lookup skips the rules, so it must be unable to change anything. */
-function checkObserves({ text, span }: SourceText, index: ManifestIndex, report: Report): void {
-  const tool = isPattern(text) ? undefined : index.find(text);
+function findObserver({ text, span }: SourceText, { manifests, report }: Scope): Tool | undefined {
+  const tool = isPattern(text) ? undefined : manifests.find(text);
   if (!tool) {
-    const help = didYouMean(text, index.names) ?? "declare it under `tools`, with `class: observe`";
+    const help = didYouMean(text, manifests.names) ?? "declare it under `tools`, with `class: observe`";
     report(span, `the tool \`${text}\` has no manifest`, help);
   } else if (tool.class !== "observe") {
     report(span, `a lookup can only use an \`observe\` tool, and \`${text}\` is \`${tool.class}\``);
   }
+  return tool;
 }
 
 function inOrderOfNeed(lookups: PlacedLookup[], report: Report): Lookup[] {

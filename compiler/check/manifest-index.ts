@@ -1,5 +1,5 @@
 import { placeOf } from "../diagnostic.js";
-import type { Tool } from "../model.js";
+import type { ArgsSchema, Tool } from "../model.js";
 import type { Report } from "../source.js";
 import type { LayerFile } from "./layers.js";
 import { covers, isPattern, overlaps } from "./tool-pattern.js";
@@ -25,6 +25,12 @@ export class ManifestIndex {
 
   find(name: string): Tool | undefined {
     return (this.named.get(name) ?? this.patterns.find(({ tool }) => covers(tool.name, name)))?.tool;
+  }
+
+  /** The schemas of these tools, if each is named outright and has one. */
+  schemasOf(tools: string[]): ArgsSchema[] | undefined {
+    const schemas = tools.flatMap((name) => (!isPattern(name) && this.find(name)?.schema) || []);
+    return schemas.length === tools.length ? schemas : undefined;
   }
 
   /** Base layers must be added first. */

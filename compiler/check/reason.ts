@@ -1,10 +1,10 @@
+import { spanWithin } from "../expression/index.js";
 import type { Rule } from "../model.js";
 import type { SourceText } from "../source.js";
-import { partOf } from "./field.js";
 import type { Scope } from "./scope.js";
 
 /** Splits a reason into its text and its `${…}` values. */
-export function readReason(source: SourceText | undefined, scope: Scope): Rule["reason"] {
+export function readReason(source: SourceText | undefined, tools: string[], scope: Scope): Rule["reason"] {
   if (!source) return [];
   const text = source.text.trimEnd();
   const parts: Rule["reason"] = [];
@@ -12,11 +12,14 @@ export function readReason(source: SourceText | undefined, scope: Scope): Rule["
   for (let open = text.indexOf("${"); open >= 0; open = text.indexOf("${", offset)) {
     const close = closingBrace(text, open + 2);
     if (close === undefined) {
-      scope.report(partOf(source, open, text.length), "this `${` is never closed", "end the value with `}`");
+      scope.report(spanWithin(source, open, text.length), "this `${` is never closed", "end the value with `}`");
       return [];
     }
-    const inner = { text: text.slice(open + 2, close), span: partOf(source, open + 2, close) };
-    parts.push(text.slice(offset, open), scope.expression(inner, "value") ?? "");
+    const inner = { text: text.slice(open + 2, close), span: spanWithin(source, open + 2, close) };
+    parts.push(
+      text.slice(offset, open),
+      scope.expressions.check(inner, { schemas: scope.manifests.schemasOf(tools) }) ?? "",
+    );
     offset = close + 1;
   }
   return [...parts, text.slice(offset)].filter((part) => part !== "");

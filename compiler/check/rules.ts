@@ -56,7 +56,7 @@ function readRule(node: YamlNode, index: number, scope: Scope): LayerRule {
     rejectedBelow: readFraction(child(earnNode, "rejectedBelow"), report) ?? 0,
   };
   return {
-    rule: { id, ...selector, action, reason: readReason(textOf(child(node, "reason")), scope) },
+    rule: { id, ...selector, action, reason: readReason(textOf(child(node, "reason")), selector.tools, scope) },
     info: {
       id,
       action,

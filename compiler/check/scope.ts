@@ -1,9 +1,11 @@
 import type { ExpressionId, FieldRef, SelectorId } from "../../runtime/policy-info.js";
 import { placeOf } from "../diagnostic.js";
+import type { ExpressionChecker } from "../expression/index.js";
 import { fieldName } from "../field.js";
 import type { Expression, Field, Selector } from "../model.js";
 import type { Report, SourceText, Span } from "../source.js";
 import type { LayerFile } from "./layers.js";
+import type { ManifestIndex } from "./manifest-index.js";
 
 /** What the guard refers to by number, and the names that must be unique. One serves all layers. */
 export class Registry {
@@ -26,8 +28,8 @@ export class Registry {
     return this.selectors.push(selector) - 1;
   }
 
-  addExpression(expression: Expression | undefined): ExpressionId | undefined {
-    return expression && this.expressions.push(expression) - 1;
+  addExpression(expression: Expression): ExpressionId {
+    return this.expressions.push(expression) - 1;
   }
 
   /** Takes a name for one rule, limit or the like, and reports it if another has it. */
@@ -39,13 +41,11 @@ export class Registry {
   }
 }
 
-/** Where an expression stands, which settles the names that it may read. */
-export type ExpressionPlace = "condition" | "value" | "each" | "item" | "refused" | "remember";
-
 /** What reading one layer needs. */
 export interface Scope {
   layer: LayerFile;
   registry: Registry;
   report: Report;
-  expression(source: SourceText | undefined, place: ExpressionPlace): Expression | undefined;
+  manifests: ManifestIndex;
+  expressions: ExpressionChecker;
 }

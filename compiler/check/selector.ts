@@ -15,14 +15,17 @@ export function readSelector(node: YamlNode, scope: Scope): Selector {
     report(node.span, "`tool` or `class` is missing", 'for every tool, write `tool: "*"`');
   }
   const toolsUnder = (key: string) => textsOf(child(node, key)).map((name) => readToolPattern(name, report));
+  const tools = toolsUnder("tool");
   const conditions: Condition[] = [];
   const when = child(node, "when");
   if (when) conditions.push(readWhen(when, report));
-  const expression = scope.expression(textOf(child(node, "if")), "condition");
+  const source = textOf(child(node, "if"));
+  const expression =
+    source && scope.expressions.check(source, { expect: "boolean", schemas: scope.manifests.schemasOf(tools) });
   if (expression) conditions.push({ kind: "if", expression });
   if (child(node, "after")) conditions.push({ kind: "after", tools: toolsUnder("after") });
   return {
-    tools: toolsUnder("tool"),
+    tools,
     classes: wordsOf(child(node, "class"), TOOL_CLASSES),
     condition: allOf(conditions),
     span: node.span,

@@ -1,8 +1,10 @@
 // Lowers the tests on one field, spelling out their shorthands.
 
+import { patternProblem } from "../automaton/index.js";
 import type { Literal, StructuredKind, Test, TextPattern } from "../model.js";
 import { child, itemsOf, type YamlEntry, type YamlNode } from "../parse/node.js";
 import type { Problem, Report, Span } from "../source.js";
+import { structuredTests } from "../text/index.js";
 import { flagOf, keySpan, textsOf } from "./values.js";
 
 const EQUALITY_TESTS = ["equals", "in", "notEquals", "notIn"];
@@ -91,7 +93,7 @@ function isQuoted({ file, start }: Span): boolean {
 function readText(kind: TextPattern["kind"], node: YamlNode, ignoreCase: boolean, report: Report): Test {
   const patterns = textsOf(node).map(({ text, span }) => {
     const pattern = { kind, text, ignoreCase };
-    reportProblem(undefined, span, report);
+    reportProblem(patternProblem(pattern), span, report);
     return pattern;
   });
   return { kind: "text", patterns, span: node.span };
@@ -99,7 +101,9 @@ function readText(kind: TextPattern["kind"], node: YamlNode, ignoreCase: boolean
 
 function readStructured(kind: StructuredKind, entry: YamlEntry, report: Report): Test {
   const patterns = textsOf(entry.value);
-  report(entry.keySpan, `this build has no \`${kind}\` test`);
+  const test = structuredTests[kind];
+  if (!test) report(entry.keySpan, `this build has no \`${kind}\` test`);
+  for (const { text, span } of patterns) reportProblem(test?.problem(text), span, report);
   return { kind, patterns: patterns.map(({ text }) => text) };
 }
 

@@ -1,22 +1,20 @@
 // Lowers the manifests under `tools`.
 
-import type { Manifest, Remembered } from "../../runtime/policy-info.js";
-import { didYouMean } from "../diagnostic.js";
-import type { ArgsSchema, Tool } from "../model.js";
+import type { Manifest } from "../../runtime/policy-info.js";
+import { spanWithin } from "../expression/index.js";
+import type { Tool } from "../model.js";
 import { child, toJsonText, type YamlNode } from "../parse/node.js";
+import { checkArgsSchema } from "../schema/index.js";
 import type { Report, SourceText } from "../source.js";
-import { partOf } from "./field.js";
+import { checkArgument } from "./field.js";
+import { readRemembered } from "./history.js";
 import { IDEMPOTENCY_HELP, readIdempotency } from "./idempotency.js";
 import { readLookups } from "./lookups.js";
-import type { ManifestIndex } from "./manifest-index.js";
 import type { Scope } from "./scope.js";
 import { readToolPattern } from "./tool-pattern.js";
 import { decimalOf, flagOf, keySpan, namedEntries, TOOL_CLASSES, textOf, wordsOf } from "./values.js";
 
-/** The lists that the guard keeps itself. */
-const BUILT_IN_HISTORY = ["tools", "attempted"];
-
-export function readTools(scope: Scope, index: ManifestIndex): { tool: Tool; manifest: Manifest }[] {
+export function readTools(scope: Scope): { tool: Tool; manifest: Manifest }[] {
   const { layer, report } = scope;
   // All are declared before any is read, since a lookup may name a tool further down.
   const declared = namedEntries(child(layer.node, "tools"), report).map(([name, { keySpan, value: node }]) => {
@@ -24,22 +22,20 @@ export function readTools(scope: Scope, index: ManifestIndex): { tool: Tool; man
     const tool: Tool = {
       name: readToolPattern({ text: name, span: keySpan }, report),
       class: wordsOf(child(node, "class"), TOOL_CLASSES)[0] ?? "observe",
-      schema: args?.kind === "map" ? readSchema(args, report) : undefined,
+      schema: args?.kind === "map" ? checkArgsSchema(args, report) : undefined,
       span: keySpan,
     };
-    index.add(tool, layer);
+    scope.manifests.add(tool, layer);
     return { tool, node };
   });
-  return declared.map(({ tool, node }) => ({ tool, manifest: readManifest(node, tool, scope, index) }));
+  return declared.map(({ tool, node }) => ({ tool, manifest: readManifest(node, tool, scope) }));
 }
 
-function readSchema(node: YamlNode, report: Report): ArgsSchema | undefined {
-  report(node.span, "this build cannot check argument schemas");
-  return undefined;
-}
-
-function readManifest(node: YamlNode, tool: Tool, scope: Scope, index: ManifestIndex): Manifest {
+function readManifest(node: YamlNode, tool: Tool, scope: Scope): Manifest {
   const [args, idempotency] = [child(node, "args"), child(node, "idempotency")];
+  const proof = textOf(child(node, "refused"));
+  const schemas = tool.schema && [tool.schema];
+  const refused = proof && scope.expressions.check(proof, { roots: ["result", "isError"], expect: "boolean", schemas });
   const manifest: Manifest = {
     tool: tool.name,
     class: tool.class,
@@ -47,14 +43,14 @@ function readManifest(node: YamlNode, tool: Tool, scope: Scope, index: ManifestI
     misuse: textOf(child(node, "misuse"))?.text.trim(),
     description: textOf(child(node, "description"))?.text.trim(),
     argsSchema: args && toJsonText(args),
-    idempotency: idempotency && readIdempotency(idempotency, scope),
-    refused: scope.registry.addExpression(scope.expression(textOf(child(node, "refused")), "refused")),
-    lookups: readLookups(child(node, "lookup"), scope, index),
-    remember: readRemembered(child(node, "remember"), scope),
+    idempotency: idempotency && readIdempotency(idempotency, tool, scope),
+    refused: refused && scope.registry.addExpression(refused),
+    lookups: readLookups(child(node, "lookup"), tool, scope),
+    remember: readRemembered(child(node, "remember"), tool, scope),
     cost: decimalOf(child(node, "cost")),
     dryRun: flagOf(child(node, "dryRun")) ?? false,
     upstream: textOf(child(node, "upstream"))?.text,
-    http: readHttp(textOf(child(node, "http")), scope.report),
+    http: readHttp(textOf(child(node, "http")), tool, scope.report),
   };
   if (textOf(child(node, "class"))?.text === tool.class) checkContract(manifest, node, tool, scope.report);
   return manifest;
@@ -84,24 +80,16 @@ function checkContract(manifest: Manifest, node: YamlNode, { name, span }: Tool,
   }
 }
 
-function readRemembered(node: YamlNode | undefined, scope: Scope): Remembered[] {
-  return namedEntries(node, scope.report).flatMap(([name, entry]) => {
-    if (BUILT_IN_HISTORY.includes(name)) {
-      scope.report(entry.keySpan, `\`history.${name}\` is kept by the guard`, "choose another name");
-    }
-    const expression = scope.expression(textOf(entry.value), "remember");
-    const value = scope.registry.addExpression(expression);
-    return value === undefined ? [] : [{ name, value, on: "admission" }];
-  });
-}
-
-function readHttp(source: SourceText | undefined, report: Report): Manifest["http"] {
+function readHttp(source: SourceText | undefined, tool: Tool, report: Report): Manifest["http"] {
   if (!source) return undefined;
   const [, method, path] = /^(GET|POST|PUT|PATCH|DELETE) +(\/(?!\/)[^\s#\\]*)$/i.exec(source.text) ?? [];
   if (!method || !path || /[{}]/.test(path.replace(/\{[^{}]+\}/g, ""))) {
     const help = "write it as `GET /orders/{order_id}`; the upstream's address is a setting of the deployment";
     report(source.span, "expected a method (GET, POST, PUT, PATCH or DELETE) and a path", help);
     return undefined;
+  }
+  for (const { 0: slot, 1: name = "", index } of source.text.matchAll(/\{([^{}]+)\}/g)) {
+    checkArgument(tool, [name], spanWithin(source, index, index + slot.length), report);
   }
   return { method: method.toUpperCase(), path };
 }
