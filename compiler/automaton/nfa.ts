@@ -105,7 +105,8 @@ class NfaBuilder {
     while (first[shared]?.kind === "step" && agreeAt(shared)) shared++;
 
     const branches = new Map<number | Regular[], Regular[][]>();
-    for (const option of options) {
+    // An option that is listed twice would share a branch with itself for ever.
+    for (const option of new Set(options)) {
       const key = this.stepKey(option[shared]) ?? option;
       if (!branches.get(key)?.push(option)) branches.set(key, [option]);
     }
