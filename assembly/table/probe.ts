@@ -1,12 +1,12 @@
 // The tests that run row by row, because they cost too much to run for every call.
 
 import { testExpression } from "../expression/index";
-import { slotAt, swapItem, valueOfField } from "../field";
+import { swapItem, valueOfField } from "../field";
 import { hasLink, List, link, word } from "../image";
 import { Value } from "../json/value";
 import { ProbeKind, ProbeRecord, RowRecord } from "../layout/table";
 import { Kind, Truth } from "../layout/value";
-import { Part } from "../part";
+import { testGlob } from "../path/glob";
 import { both, either, negate } from "../truth";
 import { applyColumns, nextLiveRow, rowAt, truthOfRow } from "./table";
 
@@ -37,8 +37,9 @@ export function runProbe(probe: usize): Truth {
 }
 
 function testText(probe: usize, patterns: usize, text: Value): Truth {
-  const part = changetype<Part>(slotAt(word(probe, ProbeRecord.PartSlot)).content);
   switch (word(probe, ProbeRecord.Kind)) {
+    case ProbeKind.Glob:
+      return testGlob(patterns, text);
   }
   return Truth.Unknown;
 }

@@ -1,0 +1,109 @@
+// `glob`: a path against a list of patterns. Most paths match nothing, so a filter comes first. Each pattern has
+// one name that some name of the path must match, and two tables say which patterns a name could serve, by its
+// first two bytes and its last two. `src/app.ts` against `.env*` and `*.key` costs four loads, and is never resolved.
+
+import { mark, rewind } from "../arena";
+import { findByte } from "../bytes";
+import { Char } from "../char";
+import { List, link, word } from "../image";
+import { Value } from "../json/value";
+import { FILTER_SLOTS, GlobGroup, PAIR_CASE_BITS, PAIR_MULTIPLIER, PAIR_SHIFT } from "../layout/path";
+import { Kind, Truth } from "../layout/value";
+import { either } from "../truth";
+import { matchGlob } from "./pattern";
+import { Anchor, Folders, Path, readFolders, resolve, Spelling, spellingOf, UNKNOWN_FOLDER } from "./resolve";
+
+const EVERY_GLOB = u32.MAX_VALUE;
+const NOT_ASCII = 0x8080;
+const TWO_DOTS = (Char.Dot << 8) | Char.Dot;
+
+export function testGlob(patterns: usize, text: Value): Truth {
+  if (text.kind !== Kind.Text) return Truth.Unknown;
+  const start = text.decoded().start;
+  const end = start + text.length;
+  // Some readers stop at a zero byte, and some take a file URL for the path inside it.
+  if (findByte(start, end, 0) < end || isFileUrl(start, end)) return Truth.Unknown;
+  const folders = readFolders();
+  let spelling = spellingOf(start, end);
+  let from = spelling & Spelling.Home ? folders.home : folders.cwd;
+  // `~name` is that user's home folder to some tools, and a plain name to others.
+  if (!(spelling & Spelling.Home) && start < end && load<u8>(start) === Char.Tilde) from = UNKNOWN_FOLDER;
+  if (findByte(start, end, Char.Backslash) === end) spelling &= ~Spelling.Backslashes;
+
+  const truth = matchPath(patterns, folders, from, start, end, spelling, false);
+  if (!(spelling & Spelling.Backslashes) || from.hasDrive || !mayClimbTwoWays(start, end)) return truth;
+  const withPlainBackslashes = matchPath(patterns, folders, from, start, end, spelling & ~Spelling.Backslashes, false);
+  return truth === withPlainBackslashes ? truth : Truth.Unknown;
+}
+
+/** `src\a/../b` is `src/b` on Windows and `b` elsewhere. */
+function mayClimbTwoWays(start: usize, end: usize): bool {
+  if (findByte(start, end, Char.Slash) === end) return false;
+  for (let at = start; at + 1 < end; at++) if (load<u16>(at) === TWO_DOTS) return true;
+  return false;
+}
+
+export function isFileUrl(start: usize, end: usize): bool {
+  const FILE = Char.F | (Char.I << 8) | (Char.L << 16) | (Char.E << 24);
+  return end - start > 5 && (load<u32>(start) | 0x20202020) === FILE && load<u8>(start + 4) === Char.Colon;
+}
+
+/** The text from `start` to `end`, as a path that starts at `from`. With `tree`, also whatever lies under it. */
+export function matchPath(
+  patterns: usize,
+  folders: Folders,
+  from: Path,
+  start: usize,
+  end: usize,
+  spelling: i32,
+  tree: bool,
+): Truth {
+  const groups = changetype<List>(patterns);
+  // The filter reads the text as it stands, so it serves only where resolving brings in no other names.
+  const filters =
+    !tree &&
+    !(spelling & (Spelling.Backslashes | Spelling.Wild)) &&
+    from.anchor !== Anchor.Unknown &&
+    findByte(start, end, Char.Colon) === end;
+  const comparable = (from.anchor | folders.root.anchor | folders.home.anchor) === Anchor.Top;
+  let truth = Truth.False;
+  for (let index = 0; index < groups.count && truth !== Truth.True; index++) {
+    const group = groups.link<usize>(index);
+    let candidates = EVERY_GLOB;
+    if (filters) {
+      if (from.filteredBy !== group) {
+        from.filteredBy = group;
+        from.candidates = filter(group, from.start, from.end) | word(group, GlobGroup.Unfiltered);
+      }
+      candidates = from.candidates | filter(group, start, end) | (comparable ? 0 : word(group, GlobGroup.Anchored));
+      if (!candidates) continue;
+    }
+    const before = mark();
+    const path = resolve(from, start, end, spelling);
+    const globs = link<List>(group, GlobGroup.Globs);
+    for (; candidates && truth !== Truth.True && i32(ctz(candidates)) < globs.count; candidates &= candidates - 1) {
+      const glob = globs.link<usize>(ctz(candidates));
+      truth = either(truth, matchGlob(glob, folders, path, (spelling & Spelling.Wild) !== 0, tree));
+    }
+    rewind(before);
+  }
+  return truth;
+}
+
+function filter(group: usize, at: usize, end: usize): u32 {
+  let candidates: u32 = 0;
+  while (at < end) {
+    const stop = inline.always(findByte(at, end, Char.Slash));
+    if (stop > at + 1) {
+      candidates |= slot(group, 0, load<u16>(at)) & slot(group, FILTER_SLOTS, load<u16>(stop - 2));
+    }
+    at = stop + 1;
+  }
+  return candidates;
+}
+
+function slot(group: usize, table: i32, pair: i32): u32 {
+  if (pair & NOT_ASCII) return EVERY_GLOB;
+  const index = (((pair | PAIR_CASE_BITS) * PAIR_MULTIPLIER) >> PAIR_SHIFT) & (FILTER_SLOTS - 1);
+  return word(group, GlobGroup.Filter + table + index);
+}

@@ -1,0 +1,81 @@
+// Matches one name against a pattern with wildcards. The name may have wildcards too, from a shell, and then the
+// question is whether any name fits both. A bit for each token says how far the pattern can have got, so the
+// time is the name's length times the few bits that are set.
+
+import { isDigit, isLetter, sameBytes } from "../bytes";
+import { CASE_BIT, Char } from "../char";
+import { hasLink, List, link, Text } from "../image";
+import { NameRecord, Token } from "../layout/path";
+import { Truth } from "../layout/value";
+import { codePointAt, codePointBytes, foldCase, sameIgnoringCase } from "../unicode";
+import { isMark, Mark } from "./mark";
+
+/** Unknown for a match only after case folding, and for any match of a `wild` name, which may hold marks. */
+export function matchName(pattern: usize, at: usize, end: usize, wild: bool): Truth {
+  if (!wild && hasLink(pattern, NameRecord.Literal)) {
+    const literal = link<Text>(pattern, NameRecord.Literal);
+    return compareNames(literal.start, literal.length, at, i32(end - at));
+  }
+  if (!hasLink(pattern, NameRecord.Tokens)) return Truth.Unknown;
+  const tokens = link<List>(pattern, NameRecord.Tokens);
+  const first = load<u8>(at);
+  // A shell's wildcard never stands for the dot that hides a file.
+  if (wild && (first === Mark.Star || first === Mark.One) && tokens.word(0) === Char.Dot) return Truth.False;
+
+  const stars = load<u64>(pattern + (NameRecord.StarsLow << 2));
+  const done = u64(1) << tokens.count;
+  let possible = 1 | ((stars & 1) << 1);
+  let certain = wild ? 0 : possible;
+  while (at < end && possible) {
+    const byte = i32(load<u8>(at));
+    const marked = isMark(byte);
+    const codePoint = marked ? -byte : codePointAt(at);
+    at += marked ? 1 : codePointBytes(at);
+    const repeats = marked && byte !== Mark.One;
+    let nextPossible = repeats ? possible : possible & stars;
+    let nextCertain = certain & stars;
+    for (let waiting = possible & ~done; waiting; waiting &= waiting - 1) {
+      const index = i32(ctz(waiting));
+      const bit = u64(1) << index;
+      const fit = fits(pattern, tokens.word(index), codePoint);
+      if (fit === Truth.False) continue;
+      nextPossible |= bit << 1;
+      if (fit === Truth.True) nextCertain |= (certain & bit) << 1;
+      if (repeats) waiting |= (bit << 1) & ~done;
+    }
+    possible = nextPossible | ((nextPossible & stars) << 1);
+    certain = nextCertain | ((nextCertain & stars) << 1);
+  }
+  return certain & done ? Truth.True : possible & done ? Truth.Unknown : Truth.False;
+}
+
+/** Unknown for names that differ only in letter case. */
+export function compareNames(left: usize, leftLength: i32, right: usize, rightLength: i32): Truth {
+  const leftFirst = load<u8>(left);
+  const rightFirst = load<u8>(right);
+  if ((leftFirst ^ rightFirst) & ~CASE_BIT && (leftFirst | rightFirst) < 0x80) return Truth.False;
+  if (leftLength === rightLength && sameBytes(left, right, leftLength)) return Truth.True;
+  return sameIgnoringCase(left, leftLength, right, rightLength) ? Truth.Unknown : Truth.False;
+}
+
+/** A mark arrives as its negative. */
+function fits(pattern: usize, token: i32, codePoint: i32): Truth {
+  if (token === Token.Star || token === Token.One || token === codePoint) return Truth.True;
+  if (codePoint < 0) {
+    return codePoint !== -Mark.Digits || token < 0 || isDigit(token) || token === Char.Minus
+      ? Truth.Unknown
+      : Truth.False;
+  }
+  if (token >= 0) return foldCase(token) === foldCase(codePoint) ? Truth.Unknown : Truth.False;
+  const ranges = link<List>(pattern, NameRecord.Classes).link<List>(Token.FirstClass - token);
+  if (inRanges(ranges, codePoint)) return Truth.True;
+  const otherCase = isLetter(codePoint) ? codePoint ^ CASE_BIT : foldCase(codePoint);
+  return inRanges(ranges, otherCase) ? Truth.Unknown : Truth.False;
+}
+
+function inRanges(ranges: List, codePoint: i32): bool {
+  for (let index = 0; index < ranges.count; index += 2) {
+    if (codePoint >= ranges.word(index) && codePoint <= ranges.word(index + 1)) return true;
+  }
+  return false;
+}

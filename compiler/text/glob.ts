@@ -1,0 +1,154 @@
+// The patterns of `glob`, `writes` and `touches`, which `assembly/path/glob.ts` matches.
+
+import {
+  FILTER_SLOTS,
+  GLOBS_PER_GROUP,
+  GlobFrom,
+  GlobGroup,
+  GlobRecord,
+  MAX_GLOB_NAMES,
+  PAIR_CASE_BITS,
+  PAIR_MULTIPLIER,
+  PAIR_SHIFT,
+} from "../../assembly/layout/path.js";
+import { Truth } from "../../assembly/layout/value.js";
+import type { ImageWriter, Ref } from "../image/writer.js";
+import type { Problem } from "../source.js";
+import { encodeName, isCodePoint, maskOf, type NameToken, nameProblem, parseFileName } from "./glob-name.js";
+import type { StructuredTest } from "./structured.js";
+
+const ANY_DEPTH = "**";
+const MAX_ALTERNATIVES = 256;
+
+interface Glob {
+  from: GlobFrom;
+  climbs: number;
+  names: string[];
+  best: Truth;
+}
+
+export const glob: StructuredTest = {
+  problem(pattern) {
+    if (pattern.startsWith("!")) {
+      return {
+        message: "a glob cannot start with `!`",
+        help: "put the test under `not`, or write `[!]` for the character",
+      };
+    }
+    if (/^~[^/\\]/.test(pattern) && /[/\\]/.test(pattern)) {
+      return { message: "only `~` alone names a home folder", help: "write the folder's full path" };
+    }
+    const alternatives = expandBraces(pattern);
+    if (alternatives.length > MAX_ALTERNATIVES) {
+      return { message: `the braces give more than ${MAX_ALTERNATIVES} patterns` };
+    }
+    return alternatives.map(alternativeProblem).find(Boolean);
+  },
+
+  encode(image, patterns) {
+    const globs = [...new Set(patterns.flatMap(expandBraces))].flatMap((pattern) => [
+      parseGlob(pattern, Truth.True),
+      // Some file systems take composed and decomposed accents for the same name.
+      ...[pattern.normalize("NFC"), pattern.normalize("NFD")]
+        .filter((form) => form !== pattern)
+        .map((form) => parseGlob(form, Truth.Unknown)),
+    ]);
+    const groups: Ref[] = [];
+    for (let first = 0; first < globs.length; first += GLOBS_PER_GROUP) {
+      groups.push(encodeGroup(image, globs.slice(first, first + GLOBS_PER_GROUP)));
+    }
+    return image.list(groups);
+  },
+};
+
+function alternativeProblem(pattern: string): Problem | undefined {
+  if (pattern.trim() === "") return { message: "the glob is empty" };
+  if (/[*?\]].*[/\\]\.\.([/\\]|$)/s.test(pattern)) return { message: "`..` cannot follow a wildcard" };
+  const { names } = parseGlob(pattern, Truth.True);
+  if (names.length > MAX_GLOB_NAMES) return { message: `a glob may have at most ${MAX_GLOB_NAMES} names` };
+  if (names.some((name) => parseFileName(name).includes(0x5b))) {
+    return { message: "a `[` is not closed", help: "write `[[]` for the character" };
+  }
+  return names.map((name) => nameProblem(parseFileName(name))).find(Boolean);
+}
+
+/** Stops early once there are too many. */
+function expandBraces(pattern: string): string[] {
+  const done: string[] = [];
+  const waiting = [pattern];
+  for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
+    const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(next) ?? [];
+    if (choices === undefined) done.push(next);
+    else waiting.push(...choices.split(",").map((choice) => `${before}${choice}${after}`));
+    if (done.length > MAX_ALTERNATIVES) break;
+  }
+  return done.reverse();
+}
+
+function parseGlob(pattern: string, best: Truth): Glob {
+  const spelt = pattern
+    .replaceAll("\\", "/")
+    .replace(/(?<=[^/]\/+)$/, ANY_DEPTH)
+    .replace(/^[a-z]:\//i, (drive) => `/${drive.toUpperCase()}`);
+  const steps = spelt.split("/");
+  const from = startOf(steps);
+  if (from === GlobFrom.Home) steps.shift();
+  if (from === GlobFrom.BareName) steps.unshift(ANY_DEPTH);
+  const names: string[] = [];
+  let climbs = 0;
+  for (const step of steps) {
+    if (step === "" || step === "." || (step === ANY_DEPTH && names.at(-1) === ANY_DEPTH)) continue;
+    if (step !== "..") names.push(step);
+    else if (names.pop() === undefined) climbs++;
+  }
+  return { from, climbs, names, best };
+}
+
+function startOf([first, ...rest]: string[]): GlobFrom {
+  if (first === "") return GlobFrom.Top;
+  if (first === "~") return GlobFrom.Home;
+  if (first === ANY_DEPTH) return GlobFrom.AnyDepth;
+  return rest.length > 0 || first === "." || first === ".." ? GlobFrom.Root : GlobFrom.BareName;
+}
+
+function encodeGroup(image: ImageWriter, globs: Glob[]): Ref {
+  const keys = globs.map(filterKey);
+  const table = (end: "first" | "last") =>
+    Array.from({ length: FILTER_SLOTS }, (_, slot) => maskOf(keys, (key) => (key[end] ?? slot) === slot));
+  return image.record({
+    [GlobGroup.Globs]: image.list(globs.map((one) => encodeGlob(image, one))),
+    [GlobGroup.Unfiltered]: maskOf(keys, (key) => key.first === undefined && key.last === undefined),
+    [GlobGroup.Anchored]: maskOf(globs, ({ from }) => from < GlobFrom.AnyDepth),
+    ...Object.fromEntries([...table("first"), ...table("last")].map((mask, at) => [GlobGroup.Filter + at, mask])),
+  });
+}
+
+function encodeGlob(image: ImageWriter, { from, climbs, names, best }: Glob): Ref {
+  return image.record({
+    [GlobRecord.From]: from,
+    [GlobRecord.Climb]: climbs ? image.text("../".repeat(climbs)) : undefined,
+    [GlobRecord.Names]: image.list(
+      names.map((name) => (name === ANY_DEPTH ? undefined : encodeName(image, parseFileName(name)))),
+    ),
+    [GlobRecord.Deep]: maskOf(names, (name) => name === ANY_DEPTH),
+    [GlobRecord.Best]: best,
+  });
+}
+
+/** The filter's slots for the two ends of the pattern's most telling name. Of equals, the last is the rarest. */
+function filterKey({ names }: Glob): { first?: number; last?: number } {
+  const keys = names.map(parseFileName).map((tokens) => ({
+    first: slotOf(tokens[0], tokens[1]),
+    last: slotOf(tokens.at(-2), tokens.at(-1)),
+  }));
+  return (
+    keys.findLast(({ first, last }) => first !== undefined && last !== undefined) ??
+    keys.findLast(({ first, last }) => first !== undefined || last !== undefined) ??
+    {}
+  );
+}
+
+function slotOf(low: NameToken | undefined, high: NameToken | undefined): number | undefined {
+  if (!isCodePoint(low) || !isCodePoint(high) || (low | high) >= 0x80) return undefined;
+  return (((low | (high << 8) | PAIR_CASE_BITS) * PAIR_MULTIPLIER) >> PAIR_SHIFT) & (FILTER_SLOTS - 1);
+}
