@@ -10,6 +10,11 @@ interface CommandEntry {
 export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
   "Write a policy": {
     init: { summary: "write a starter policy and its tests", load: () => import("./commands/init.js") },
+    check: { summary: "find a policy's mistakes, and prove its promises", load: () => import("./commands/check.js") },
+    test: { summary: "run policy tests, with rule coverage", load: () => import("./commands/test.js") },
+    eval: { summary: "decide calls, without running them", load: () => import("./commands/eval.js") },
+    explain: { summary: "show rule by rule why a call gets its decision", load: () => import("./commands/explain.js") },
+    compile: { summary: "build a policy into a standalone WASM module", load: () => import("./commands/compile.js") },
   },
 
   "Guard tools": {},

@@ -1,5 +1,8 @@
 import { getSystemErrorMap } from "node:util";
+import { PolicyError } from "../../compiler/diagnostic.js";
 import { errorColors } from "./color.js";
+import { printDiagnostics } from "./diagnostics.js";
+import { counted } from "./text.js";
 
 export const ExitStatus = {
   /** The command did its job, whatever it decided. */
@@ -33,6 +36,7 @@ export function markFailed(): void {
 
 /** Prints what ended a command, and sets the exit status. */
 export function reportFailure(error: unknown): void {
+  if (error instanceof PolicyError) printDiagnostics(error.diagnostics);
   const { message, help, status } = asFailure(error);
   console.error(`${errorColors.red("error")}: ${message}`);
   if (help) console.error(`  ${errorColors.cyan("help")}: ${help}`);
@@ -42,6 +46,8 @@ export function reportFailure(error: unknown): void {
 
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  if (error instanceof PolicyError)
+    return new Failure(`the policy has ${counted(error.diagnostics.length, "mistake")}`);
   if (!(error instanceof Error)) return new Failure(String(error));
   const { errno, path } = error as NodeJS.ErrnoException;
   const cause = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];

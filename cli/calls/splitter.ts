@@ -1,0 +1,74 @@
+// Cuts a stream of bytes into calls without parsing them, so that the kernel judges each call as it was written.
+
+import { MAX_CALL_BYTES } from "../../assembly/layout/value.js";
+
+/** Takes one call's bytes, which are valid only until it returns. */
+export type CallHandler = (call: Uint8Array) => void;
+
+export interface Splitter {
+  push(chunk: Buffer): void;
+  end(): void;
+}
+
+export const Byte = {
+  tab: 0x09,
+  newline: 0x0a,
+  carriageReturn: 0x0d,
+  space: 0x20,
+  quote: 0x22,
+  comma: 0x2c,
+  colon: 0x3a,
+  openBracket: 0x5b,
+  backslash: 0x5c,
+  closeBracket: 0x5d,
+  openBrace: 0x7b,
+  closeBrace: 0x7d,
+} as const;
+
+export function isSpace(byte: number | undefined): boolean {
+  return byte === Byte.space || byte === Byte.newline || byte === Byte.carriageReturn || byte === Byte.tab;
+}
+
+export function isBlank(bytes: Uint8Array): boolean {
+  return bytes.length === 0 || (isSpace(bytes[0]) && bytes.every(isSpace));
+}
+
+/** A call that spans chunks. Past the size limit it keeps one byte, which is enough for the kernel to refuse it. */
+export class PartialCall {
+  private readonly bytes = new Uint8Array(MAX_CALL_BYTES + 1);
+  private length = 0;
+
+  append(piece: Uint8Array): void {
+    const kept = piece.subarray(0, this.bytes.length - this.length);
+    this.bytes.set(kept, this.length);
+    this.length += kept.length;
+  }
+
+  /** The whole call, given its last piece. The next call starts empty. */
+  finish(lastPiece: Uint8Array = new Uint8Array()): Uint8Array {
+    if (this.length === 0) return lastPiece;
+    this.append(lastPiece);
+    const call = this.bytes.subarray(0, this.length);
+    this.length = 0;
+    return call;
+  }
+}
+
+/** Follows the brackets of JSON text, a byte at a time. */
+export class Nesting {
+  depth = 0;
+  inText = false;
+  private escaped = false;
+
+  step(byte: number): void {
+    if (this.escaped) this.escaped = false;
+    else if (byte === Byte.quote) this.inText = !this.inText;
+    else if (this.inText) this.escaped = byte === Byte.backslash;
+    else if (byte === Byte.openBrace || byte === Byte.openBracket) this.depth++;
+    else if ((byte === Byte.closeBrace || byte === Byte.closeBracket) && this.depth > 0) this.depth--;
+  }
+
+  get isOpen(): boolean {
+    return this.depth > 0 || this.inText;
+  }
+}

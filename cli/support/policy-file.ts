@@ -1,0 +1,55 @@
+// The POLICY argument of any command. The compiler is loaded only for YAML.
+
+import { readFileSync, statSync } from "node:fs";
+import type { CheckedPolicy } from "../../compiler/model.js";
+import { load } from "../../runtime/load.js";
+import type { Policy } from "../../runtime/policy.js";
+import { Failure, UsageError } from "./failure.js";
+
+export const POLICY_HELP = "a YAML policy, or a compiled .wasm module";
+
+const MODULE_ENDING = /\.wasm$/i;
+
+export interface OpenedPolicy {
+  policy: Policy;
+  /** A compiled module has none. */
+  checked?: CheckedPolicy;
+}
+
+export function isModulePath(path: string): boolean {
+  return MODULE_ENDING.test(path);
+}
+
+/** A policy that is ready to decide. */
+export async function openPolicy(path: string): Promise<OpenedPolicy> {
+  if (isModulePath(path)) return { policy: await openModule(path) };
+  const checked = await readYamlPolicy(path);
+  const { loadPolicy } = await import("../../compiler/index.js");
+  return { policy: await loadPolicy(checked), checked };
+}
+
+/** For a command that needs the policy as it was written. */
+export async function readYamlPolicy(path: string): Promise<CheckedPolicy> {
+  requireFile(path);
+  if (isModulePath(path)) throw new UsageError(`${path} is a compiled module`, "name the YAML that it was built from");
+  const { readPolicy } = await import("../../compiler/check/index.js");
+  return readPolicy(path);
+}
+
+async function openModule(path: string): Promise<Policy> {
+  requireFile(path);
+  const wasm = readFileSync(path);
+  try {
+    return await load(wasm);
+  } catch (error) {
+    const isBroken = error instanceof WebAssembly.CompileError || error instanceof WebAssembly.RuntimeError;
+    const cause = isBroken ? "This module is damaged, or is not WebAssembly." : (error as Error).message;
+    throw new Failure(`cannot load ${path}. ${cause}`, "build it again with `remit compile`");
+  }
+}
+
+function requireFile(path: string): void {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) throw new UsageError(`there is no file ${path}`, "`remit init` writes a starter policy");
+  if (found.isDirectory()) throw new UsageError(`${path} is a folder, not a policy file`);
+}
