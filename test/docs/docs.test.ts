@@ -1,0 +1,25 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { runExamples } from "./examples.js";
+import { anchorsOf, localLinksOf } from "./page.js";
+
+const PAGES = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter(
+  (path) => path.endsWith(".md") && existsSync(path),
+);
+
+describe.each(PAGES)("%s", (page) => {
+  const markdown = readFileSync(page, "utf8");
+
+  test("has examples that do what it shows", () => runExamples(page, markdown));
+
+  test("has links that resolve", () => {
+    const isBroken = (link) => {
+      const [file, anchor] = link.split("#");
+      const path = file ? join(dirname(page), decodeURI(file)) : page;
+      if (!existsSync(path)) return true;
+      return anchor && path.endsWith(".md") && !anchorsOf(readFileSync(path, "utf8")).includes(anchor);
+    };
+    expect(localLinksOf(markdown).filter(isBroken)).toEqual([]);
+  });
+});
