@@ -1,7 +1,7 @@
 // The slow, obvious evaluator that the kernel is tested against. It covers rules, the plain tests, `after`,
 // classes and layers. Tests that parse their text, `if` and schemas are checked against other oracles.
 
-import { FALSE, fitsTool, isAbsent, listOf, member, ruleTruth, TRUE } from "./condition.js";
+import { FALSE, fitsTool, isAbsent, listOf, member, ruleTruth, TRUE, UNREADABLE } from "./condition.js";
 import { parse, Refusal } from "./json.js";
 
 const STRICTEST_FIRST = ["block", "escalate", "allow"];
@@ -31,6 +31,10 @@ function decide(layers, call) {
   const manifests = Object.assign({}, ...layers.map((layer) => layer.tools));
   const manifest =
     manifests[Object.hasOwn(manifests, tool) ? tool : Object.keys(manifests).find((key) => fitsTool(key, tool))];
+  // The generated schemas accept any value, so only an argument that could pass for a listed one breaks them.
+  const args = member(call, "args");
+  const hasTwin = (name) => args instanceof Map && member(args, name) === UNREADABLE;
+  if (Object.keys(manifest?.args?.properties ?? {}).some(hasTwin)) throw new Refusal("invalid_args");
   const everyRule = layers.flatMap((layer) => layer.rules);
 
   const isForTool = (rule) =>

@@ -100,7 +100,8 @@ export function generateLayers(random, { layered = random.chance(25), wide = ran
   const team = { rules: rules("team") };
   if (random.chance(50)) {
     const overridden = Object.assign(random.pick(base.rules), { overridable: true });
-    Object.assign(random.pick(team.rules), { overrides: overridden.id, tool: random.pick([overridden.tool, "*"]) });
+    const { id, tool, class: toolClass } = overridden;
+    Object.assign(random.pick(team.rules), { overrides: id, tool, class: toolClass });
   }
   return [base, team];
 }
