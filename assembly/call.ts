@@ -47,13 +47,14 @@ export function beginCall(length: i32): i32 {
   return forgetFields();
 }
 
-export function readCall(length: i32): CallFault {
+/** Reads the call between two offsets of an input of `length` bytes. */
+export function readCall(start: i32, end: i32, length: i32): CallFault {
   if (u32(length) > u32(MAX_CALL_BYTES)) {
     beginCall(0);
     return CallFault.TooLong;
   }
   beginCall(length);
-  const call = scan(inputStart, length, 0);
+  const call = scan(inputStart + start, end - start, 0);
   if (call === UNKNOWN) return CallFault.Json;
   if (call.kind !== Kind.Object) return CallFault.NotAnObject;
   const tool = rootMember(call, Root.Tool);

@@ -3,7 +3,9 @@
 
 import { allocate, rewind } from "./arena";
 import { Buffer } from "./buffer";
+import { findByte } from "./bytes";
 import { beginCall, CallFault, readCall, readParts, readToolName } from "./call";
+import { Char } from "./char";
 import { checkArgs, decideCall, refuseCall } from "./decision";
 import { writeToolDescription } from "./describe";
 import { writeWalks } from "./explain";
@@ -40,10 +42,7 @@ export function input(length: u32): usize {
 
 /** Decides the call in the first `length` bytes of the input. */
 export function decide(length: i32): i32 {
-  const fault = readCall(length);
-  if (fault !== CallFault.None) return remember(refuseCall(fault));
-  plan = planFor(root(Root.Tool));
-  return remember(decideCall(plan, null));
+  return decide_line(0, length, length);
 }
 
 /** The latest decision as JSON. */
@@ -51,6 +50,20 @@ export function decision(): Text {
   const output = Buffer.create();
   writeDecision(output, latest);
   return output.toText();
+}
+
+/** The offset at which a line of the input ends. An input that is too long was never written, and is one line. */
+export function line_end(start: i32, length: i32): i32 {
+  if (length > MAX_CALL_BYTES) return length;
+  return i32(findByte(inputStart + start, inputStart + length, Char.LineFeed) - inputStart);
+}
+
+/** Decides the call between two offsets of the input, and leaves the lines after it as they are. */
+export function decide_line(start: i32, end: i32, length: i32): i32 {
+  const fault = readCall(start, end, length);
+  if (fault !== CallFault.None) return remember(refuseCall(fault));
+  plan = planFor(root(Root.Tool));
+  return remember(decideCall(plan, null));
 }
 
 /** After a decision that the rules made. */

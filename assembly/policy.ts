@@ -37,11 +37,11 @@ export function loadImage(size: i32): ImageFault {
   return ImageFault.None;
 }
 
-/** Called by the source that `remit compile` generates. */
+/** Called by the source that `remit compile` generates. A module whose tables are damaged does not start. */
 export function useBuiltInImage(image: usize): void {
   imageStart = image;
   rewind(__heap_base);
-  adopt();
+  if (loadImage(word(image, Header.Size)) !== ImageFault.None) unreachable();
 }
 
 function adopt(): void {

@@ -12,6 +12,8 @@ export interface KernelExports {
   input(length: number): number;
   decide(length: number): number;
   decision(): number;
+  line_end(start: number, length: number): number;
+  decide_line(start: number, end: number, length: number): number;
   explain(): number;
   image(): number;
   info(): number;

@@ -2,6 +2,7 @@ import type { Call, Decision, JsonSource } from "./decision.js";
 import { readWalks } from "./explanation.js";
 import { Instance, textOf } from "./instance.js";
 import { jsonReader } from "./json-reader.js";
+import { decideLines } from "./lines.js";
 import { KernelCall } from "./open-call.js";
 import type { CallParts, Explanation, OpenCall, Policy } from "./policy.js";
 import type { Manifest, PolicyInfo } from "./policy-info.js";
@@ -46,6 +47,14 @@ class LoadedPolicy implements Policy {
     } catch (error) {
       return this.failure(error);
     }
+  }
+
+  evaluateLines(text: Uint8Array): Decision[] {
+    return decideLines(
+      text,
+      () => this.current(),
+      (error) => this.failure(error),
+    );
   }
 
   explain(call: Call | JsonSource): Explanation {

@@ -6,6 +6,8 @@ export interface Policy {
   readonly info: PolicyInfo;
   /** Decides a call given as an object, JSON text or bytes. Never throws: what cannot be decided is blocked. */
   evaluate(call: Call | JsonSource): Decision;
+  /** Decides each line of JSON Lines that is not blank. This is the quickest way to decide many calls. */
+  evaluateLines(text: Uint8Array): Decision[];
   /** Decides a call, and says rule by rule why. */
   explain(call: Call | JsonSource): Explanation;
   /** The manifest that covers a tool: the one under its name, else the first pattern that matches. */

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { UsageError } from "../support/failure.js";
 import { CallReader } from "./reader.js";
-import type { CallHandler } from "./splitter.js";
+import type { CallSink } from "./splitter.js";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -11,10 +11,10 @@ const CHUNK_BYTES = 256 * 1024;
  */
 export async function readCalls(
   source: string | undefined,
-  onCall: CallHandler,
+  sink: CallSink,
   flush: () => Promise<boolean>,
 ): Promise<void> {
-  const reader = new CallReader(onCall);
+  const reader = new CallReader(sink);
   for await (const chunk of chunksOf(source)) {
     reader.push(chunk);
     if (!(await flush())) return;

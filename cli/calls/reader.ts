@@ -1,7 +1,7 @@
 import { MAX_CALL_BYTES } from "../../assembly/layout/value.js";
 import { detectLayout, type Layout } from "./layout.js";
 import { LineSplitter } from "./lines.js";
-import { Byte, type CallHandler, isSpace, type Splitter } from "./splitter.js";
+import { Byte, type CallSink, isSpace, type Splitter } from "./splitter.js";
 import { ValueSplitter } from "./values.js";
 
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
@@ -16,7 +16,7 @@ export class CallReader implements Splitter {
   private heldBytes = 0;
   private examinedBytes = 0;
 
-  constructor(private readonly onCall: CallHandler) {}
+  constructor(private readonly sink: CallSink) {}
 
   /** True if there has been nothing but white space. */
   get isEmpty(): boolean {
@@ -54,7 +54,7 @@ export class CallReader implements Splitter {
   }
 
   private start(layout: Layout, head: Buffer): void {
-    this.splitter = layout === "lines" ? new LineSplitter(this.onCall) : new ValueSplitter(this.onCall);
+    this.splitter = layout === "lines" ? new LineSplitter(this.sink) : new ValueSplitter(this.sink.onCall);
     this.held = [];
     this.splitter.push(head);
   }

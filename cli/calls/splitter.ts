@@ -5,6 +5,12 @@ import { MAX_CALL_BYTES } from "../../assembly/layout/value.js";
 /** Takes one call's bytes, which are valid only until it returns. */
 export type CallHandler = (call: Uint8Array) => void;
 
+export interface CallSink {
+  onCall: CallHandler;
+  /** If given, takes runs of whole lines of JSON Lines, which saves cutting them. */
+  onLines?: (lines: Uint8Array) => void;
+}
+
 export interface Splitter {
   push(chunk: Buffer): void;
   end(): void;

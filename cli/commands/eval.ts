@@ -1,6 +1,7 @@
 import { fstatSync } from "node:fs";
 import type { Command } from "commander";
 import { readCalls } from "../calls/input.js";
+import type { CallSink } from "../calls/splitter.js";
 import { DecisionPrinter } from "../support/decision-printer.js";
 import { ACTION_WIDTH, describeDecision } from "../support/decision-text.js";
 import { examples } from "../support/examples.js";
@@ -31,14 +32,13 @@ async function evaluate(path: string, calls: string | undefined, options: { json
   const printer = new DecisionPrinter(
     options.json ? JSON.stringify : (decision) => describeDecision(decision, ACTION_WIDTH),
   );
-  let count = 0;
-  const decide = (call: Uint8Array): void => {
-    printer.add(policy.evaluate(call));
-    count++;
+  const sink: CallSink = {
+    onCall: (call) => printer.add([policy.evaluate(call)]),
+    onLines: (lines) => printer.add(policy.evaluateLines(lines)),
   };
   const decideAll = (showProgress?: (label: string) => void): Promise<void> =>
-    readCalls(calls, decide, () => {
-      showProgress?.(`Decided ${counted(count, "call")}`);
+    readCalls(calls, sink, () => {
+      showProgress?.(`Decided ${counted(printer.count, "call")}`);
       return printer.flush();
     });
   // Decisions that go to the terminal, or down a pipe that may end there, are progress enough.

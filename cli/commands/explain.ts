@@ -39,7 +39,7 @@ async function explain(path: string, calls: string | undefined, options: { json?
     output += `${options.json ? toJson(explanation) : separator + describe(explanation, places)}\n`;
     separator = "\n";
   };
-  await readCalls(calls, explainCall, () => {
+  await readCalls(calls, { onCall: explainCall }, () => {
     const batch = output;
     output = "";
     return writeOutput(batch);

@@ -6,18 +6,22 @@ const MAX_CACHED = 32 * 1024;
 
 /** Prints decisions in batches. Most are objects that the policy shares between calls, so each is formatted once. */
 export class DecisionPrinter {
+  count = 0;
   private readonly lines = new Map<Decision, Uint8Array>();
   private batch = Buffer.allocUnsafe(64 * 1024);
   private length = 0;
 
   constructor(private readonly format: (decision: Decision) => string) {}
 
-  add(decision: Decision): void {
-    const line = this.lines.get(decision) ?? this.formatLine(decision);
-    const end = this.length + line.length;
-    if (end > this.batch.length) this.batch = Buffer.concat([this.batch], 2 * end);
-    this.batch.set(line, this.length);
-    this.length = end;
+  add(decisions: Decision[]): void {
+    for (const decision of decisions) {
+      const line = this.lines.get(decision) ?? this.formatLine(decision);
+      const end = this.length + line.length;
+      if (end > this.batch.length) this.batch = Buffer.concat([this.batch], 2 * end);
+      this.batch.set(line, this.length);
+      this.length = end;
+    }
+    this.count += decisions.length;
   }
 
   /** Writes the batch. Nothing may be added until this settles. Gives false once the reader has left. */

@@ -5,7 +5,7 @@ import { CallReader } from "../../cli/calls/reader.js";
 
 function split(text, chunkSize) {
   const calls = [];
-  const reader = new CallReader((call) => calls.push(Buffer.from(call).toString().trim()));
+  const reader = new CallReader({ onCall: (call) => calls.push(Buffer.from(call).toString().trim()) });
   const bytes = Buffer.from(text);
   for (let at = 0; at < bytes.length; at += chunkSize) reader.push(bytes.subarray(at, at + chunkSize));
   reader.end();
@@ -67,6 +67,6 @@ test.each([
 
 test("hands over a line as soon as it has ended", () => {
   let count = 0;
-  new CallReader(() => count++).push(Buffer.from(`${A}\n`));
+  new CallReader({ onCall: () => count++ }).push(Buffer.from(`${A}\n`));
   expect(count).toBe(1);
 });
