@@ -61,7 +61,7 @@ function unquote(quoted: string | undefined): string | undefined {
 }
 
 function rootHelp(written: string, text: string): string {
-  if (["tool", "class", "if", "after", "action", "reason"].includes(text)) {
+  if (["tool", "class", "if", "unless", "after", "action", "reason"].includes(text)) {
     return `\`${text}\` goes beside \`when\`, not inside it; for an argument, write \`args.${text}\``;
   }
   if (text === "and" || text === "or") return `did you mean \`${text === "and" ? "all" : "any"}\`?`;

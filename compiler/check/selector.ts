@@ -1,4 +1,4 @@
-// Lowers the keys that choose calls: `tool`, `class`, `when`, `if` and `after`.
+// Lowers the keys that choose calls: `tool`, `class`, `when`, `if`, `unless` and `after`.
 
 import type { Condition, Selector } from "../model.js";
 import { child, entriesOf, itemsOf, type YamlEntry, type YamlNode } from "../parse/node.js";
@@ -19,10 +19,14 @@ export function readSelector(node: YamlNode, scope: Scope): Selector {
   const conditions: Condition[] = [];
   const when = child(node, "when");
   if (when) conditions.push(readWhen(when, report));
-  const source = textOf(child(node, "if"));
-  const expression =
-    source && scope.expressions.check(source, { expect: "boolean", schemas: scope.manifests.schemasOf(tools) });
-  if (expression) conditions.push({ kind: "if", expression });
+  for (const key of ["if", "unless"]) {
+    const source = textOf(child(node, key));
+    const expression =
+      source && scope.expressions.check(source, { expect: "boolean", schemas: scope.manifests.schemasOf(tools) });
+    if (!expression) continue;
+    const condition: Condition = { kind: "if", expression };
+    conditions.push(key === "if" ? condition : { kind: "not", condition });
+  }
   if (child(node, "after")) conditions.push({ kind: "after", tools: toolsUnder("after") });
   return {
     tools,

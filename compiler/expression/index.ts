@@ -7,10 +7,11 @@ import type { Report, SourceText } from "../source.js";
 import { type Defined, type Definition, readDefinitions } from "./definitions.js";
 import { Lowering, type Surroundings } from "./lower.js";
 import { type ExtraRoot, ROOTS, type RootName } from "./roots.js";
+import { typeOfSchema } from "./schema-types.js";
 import { lowerAs } from "./site.js";
 import { parse } from "./syntax.js";
 import { distinctTerms, type Term } from "./term.js";
-import { oneOf, typeOfSchema } from "./types.js";
+import { oneOf } from "./types.js";
 
 export type { Constant } from "./constant.js";
 export type { Definition } from "./definitions.js";

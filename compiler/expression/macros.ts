@@ -7,7 +7,7 @@ import type { Syntax } from "./syntax.js";
 import { equal, numberTerm, TRUE, term } from "./term.js";
 import { ANY, BOOLEAN, describe, fits, NUMBER, TEXT, type Type, type Typed } from "./types.js";
 
-export const LOOPS = ["all", "exists", "exists_one", "existsOne", "count", "filter", "map", "transformList"];
+export const LOOPS = ["all", "exists", "exists_one", "existsOne", "count", "filter", "find", "map", "transformList"];
 
 export function lowerLoop(site: Site, node: Syntax<"rcall">): Typed {
   const [name, receiver, args] = node.args;
@@ -32,6 +32,7 @@ export function lowerLoop(site: Site, node: Syntax<"rcall">): Typed {
   const item = transforms ? site.lower(second ?? first, ...variables) : kept;
   const list = term(Op.Map, [range.term, condition, item.term], count);
   if (transforms || name === "filter") return { term: list, type: { name: "list", items: item.type } };
+  if (name === "find") return { term: term(Op.Index, [list, numberTerm("0")]), type: item.type };
   const size = term(Op.Size, [list]);
   return name === "count" ? { term: size, type: NUMBER } : { term: equal(size, numberTerm("1")), type: BOOLEAN };
 }

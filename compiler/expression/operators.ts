@@ -1,6 +1,7 @@
 import type { BinaryOperator } from "@marcbachmann/cel-js";
 import Big from "big.js";
 import { Op } from "../../assembly/layout/expression.js";
+import { didYouMean } from "../diagnostic.js";
 import { isReadByName, lowerHas, namedMember } from "./access.js";
 import { lowerAs, type Site } from "./site.js";
 import type { Syntax } from "./syntax.js";
@@ -43,12 +44,15 @@ export function lowerBinary(site: Site, node: Syntax<BinaryOperator>): Typed {
     case "!=": {
       const same = equal(left.term, right.term);
       if (same.op !== Op.IsNull && !areAlike(left.type, right.type)) return mismatch();
+      checkChoice(site, left.type, node.args[1]);
+      checkChoice(site, right.type, node.args[0]);
       return { term: node.op === "==" ? same : not(same), type: BOOLEAN };
     }
     case "in": {
       if (!fits(right.type, "list") && !fits(right.type, "object")) return mismatch();
       const candidates = right.type.name === "object" ? TEXT : (right.type.items ?? ANY);
       if (!areAlike(left.type, candidates)) return mismatch(candidates);
+      if (node.args[1].op === "list") for (const item of node.args[1].args) checkChoice(site, left.type, item);
       return { term: term(Op.In, [left.term, right.term]), type: BOOLEAN };
     }
     case "<":
@@ -92,6 +96,14 @@ export function lowerNegative(site: Site, node: Syntax): Typed {
   const operand = lowerAs(site, node, "number").term;
   if (operand.op === Op.Number) return { term: numberTerm(new Big(String(operand.detail)).neg()), type: NUMBER };
   return { term: term(Op.Multiply, [operand, numberTerm("-1")]), type: NUMBER };
+}
+
+/** A misspelt value would switch a block rule off. A definition is let be, since it may serve tools with other values. */
+function checkChoice(site: Site, { choices }: Type, other: Syntax): void {
+  if (!choices || site.optionalFields || other.op !== "value" || typeof other.args !== "string") return;
+  if (choices.includes(other.args)) return;
+  const help = didYouMean(other.args, choices) ?? `it allows ${choices.join(", ")}`;
+  site.fail(other, `the tool's schema does not allow \`${other.args}\` here`, help);
 }
 
 function areAlike(left: Type, right: Type): boolean {

@@ -4,6 +4,8 @@ import type { Report, SourceText, Span } from "../source.js";
 export type Syntax<Operator extends ASTNode["op"] = ASTNode["op"]> = Extract<ASTNode, { op: Operator }>;
 
 export const TOO_DEEP = "this expression is nested too deeply";
+const TOO_LONG = "this expression is too long; a long list can go in `define`, as YAML";
+const UNEXPECTED = ["unexpected_character", "unexpected_token", "expected_token"];
 
 const parser = new Environment();
 
@@ -31,23 +33,25 @@ export function parse(source: SourceText, report: Report): Syntax | undefined {
 }
 
 function reportSyntax(source: SourceText, error: ParseError, report: Report): void {
-  const { start, end } = error.range ?? { start: 0, end: source.text.length };
-  const rest = source.text.slice(start);
-  const isUnexpected = ["unexpected_character", "unexpected_token", "expected_token"].includes(error.code);
-  if (!rest.trim()) {
-    const last = source.text.trimEnd().length;
+  const { text } = source;
+  const { start: stop, end } = error.range ?? { start: 0, end: text.length };
+  if (error.code === "limit_exceeded") report(source.span, /depth/i.test(error.summary) ? TOO_DEEP : TOO_LONG);
+  else if (!text.slice(stop).trim()) {
+    const last = text.trimEnd().length;
     report(
       spanWithin(source, last - 1, last),
       last ? "the expression stops before it is complete" : "empty expression",
     );
-  } else if (isUnexpected) {
-    const help = HABITS.find(([habit]) => habit.test(rest))?.[1];
-    report(spanWithin(source, start, end), `unexpected \`${source.text.slice(start, end)}\` in an expression`, help);
-  } else
-    report(
-      spanWithin(source, start, end),
-      error.summary.replace(/^./, (first) => first.toLowerCase()),
-    );
+  } else if (UNEXPECTED.includes(error.code)) {
+    // The parser takes `not` for a name, and stops only at the word after it.
+    const not = /\bnot\s+$/i.exec(text.slice(Math.max(stop - 100, 0), stop));
+    const [from, to] = not ? [stop - not[0].length, stop - not[0].length + "not".length] : [stop, end];
+    const help = HABITS.find(([habit]) => habit.test(text.slice(from)))?.[1];
+    report(spanWithin(source, from, to), `unexpected \`${text.slice(from, to)}\` in an expression`, help);
+  } else {
+    const message = error.summary.replace(/^./, (first) => first.toLowerCase());
+    report(spanWithin(source, stop, end), message.endsWith("Infinity") ? "this number is too large" : message);
+  }
 }
 
 /**

@@ -1,6 +1,5 @@
 // What is known of a value before any call arrives. Types only catch mistakes early: the kernel checks every value.
 
-import type { ArgsSchema } from "../model.js";
 import type { Term } from "./term.js";
 
 export type TypeName = "any" | "null" | "boolean" | "number" | "text" | "list" | "object" | "timestamp" | "duration";
@@ -11,6 +10,8 @@ export interface Type {
   items?: Type;
   /** Of an object, when it can have no others. */
   members?: ReadonlyMap<string, Type>;
+  /** Of text, when a schema lists all that it can be. */
+  choices?: string[];
 }
 
 export interface Typed {
@@ -51,9 +52,4 @@ export function oneOf(types: Type[], levels = MERGED_LEVELS): Type {
     if (!byName.get(name)?.push(type)) byName.set(name, [type]);
   }
   return { name: "object", members: new Map(Array.from(byName, ([name, parts]) => [name, merge(parts)])) };
-}
-
-export function typeOfSchema(schema: ArgsSchema): Type {
-  if (!schema.properties) return ANY;
-  return { name: "object", members: new Map(Array.from(schema.properties, ([name, of]) => [name, typeOfSchema(of)])) };
 }

@@ -76,5 +76,6 @@ export const selector = {
   class: oneOrMore(toolClass).describe("Tools whose manifest has this class.").optional(),
   when: when.optional(),
   if: expression.describe("A CEL expression that must be true.").optional(),
+  unless: expression.describe("A CEL expression that must be false.").optional(),
   after: oneOrMore(text).describe("One of these tools ran earlier in the session.").optional(),
 };
