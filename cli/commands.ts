@@ -17,7 +17,11 @@ export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
     compile: { summary: "build a policy into a standalone WASM module", load: () => import("./commands/compile.js") },
   },
 
-  "Guard tools": {},
+  "Guard tools": {
+    serve: { summary: "run the gateway on this machine", load: () => import("./commands/serve.js") },
+    deploy: { summary: "deploy the gateway to Cloudflare", load: () => import("./commands/deploy.js") },
+    token: { summary: "print a credential for a gateway", load: () => import("./commands/token.js") },
+  },
 
   "Operate a gateway or a local guard": {},
 };

@@ -8,7 +8,7 @@ const ENTRY_POINTS = {
   node: "runtime/node/index.ts",
 };
 const CHUNKS = "dist/chunks";
-const INPUTS = ["assembly/layout", "cli", "compiler", "runtime", "package.json", "scripts/build/library.mjs"];
+const INPUTS = ["assembly/layout", "cli", "compiler", "runtime", "worker", "package.json", "scripts/build/library.mjs"];
 
 /** The command and the package's entry points for Node. What they share, and each command, is a chunk of its own. */
 export function buildLibrary() {

@@ -1,0 +1,87 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { compile } from "../../compiler/index.js";
+import { DEFAULT_STATE } from "../gateway/arguments.js";
+import { type GatewayKeys, hasKeys, newKeys, openKeys } from "../gateway/keys.js";
+import {
+  addSettingsOptions,
+  missingUpstreams,
+  type SettingsOptions,
+  variablesFrom,
+} from "../gateway/settings-options.js";
+import { deployWithWrangler } from "../gateway/wrangler.js";
+import { examples } from "../support/examples.js";
+import { UsageError } from "../support/failure.js";
+import { print } from "../support/output.js";
+import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
+import { withProgress } from "../support/progress.js";
+
+const WORKER_NAME = /^[a-z0-9][a-z0-9-]{0,62}$/;
+
+interface DeployOptions extends SettingsOptions {
+  name: string;
+  state?: string;
+  newKeys?: boolean;
+  decideOnly?: boolean;
+  dryRun?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<policy>", POLICY_HELP)
+    .argument("[wrangler-arguments...]", "after --, more arguments for `wrangler deploy`")
+    .option("--name <name>", "the Worker's name", "remit")
+    .option("--state <folder>", `where this gateway's keys are kept (default: ${DEFAULT_STATE}/deployed/NAME)`)
+    .option("--new-keys", "make the keys, on the first deployment")
+    .option("--decide-only", "deploy although the policy's tools have no upstream")
+    .option("--dry-run", "build and check the Worker, offline, and upload nothing");
+  addSettingsOptions(command)
+    .addHelpText(
+      "after",
+      examples(
+        "remit deploy policy.yaml --dry-run",
+        "remit deploy policy.yaml --new-keys --upstream https://api.example/tools --write-header 'X-Api-Key: ${KEY}'",
+      ),
+    )
+    .action(deploy);
+}
+
+async function deploy(path: string, wranglerArguments: string[], options: DeployOptions): Promise<void> {
+  const { name, dryRun, reset } = options;
+  if (!WORKER_NAME.test(name)) throw new UsageError(`${name} cannot name a Worker`, "use a-z, digits and dashes");
+  // Apart from the folder of `serve`, so that a credential made for trying things out opens nothing real.
+  const stateFolder = options.state ?? join(DEFAULT_STATE, "deployed", name);
+  const { policy, checked } = await openPolicy(path);
+
+  // A deployment replaces every setting, so one that forgot its upstream would cut off the tools that are working now.
+  const [missing] = missingUpstreams(policy, options);
+  if (missing && !options.decideOnly && !dryRun) {
+    throw new UsageError(
+      `the policy uses the upstream \`${missing}\``,
+      `add --upstream ${missing}=URL, or --decide-only`,
+    );
+  }
+  if (missing && !options.decideOnly)
+    console.error(`warning: no --upstream is named \`${missing}\`, so its tools can be decided but not run`);
+
+  const variables = variablesFrom(options, keysFor(stateFolder, options));
+  const wasm = checked ? (await withProgress("Compiling", () => compile(checked))).wasm : readFileSync(path);
+  const deployment = { wasm, reset, deploymentId: new Date().toISOString() };
+  await deployWithWrangler({ folder: join(stateFolder, "worker"), name, deployment, variables }, [
+    ...(dryRun ? ["--dry-run"] : []),
+    ...wranglerArguments,
+  ]);
+  if (!dryRun) print(`\nMake credentials with \`remit token --state ${stateFolder}\`, and back up its keys.json.`);
+}
+
+/** New keys would void every credential and signature of a gateway that is running, so they must be asked for. */
+function keysFor(stateFolder: string, options: DeployOptions): GatewayKeys {
+  if (hasKeys(stateFolder)) return openKeys(stateFolder);
+  if (options.dryRun) return newKeys();
+  if (options.newKeys) return openKeys(stateFolder);
+  throw new UsageError(
+    `${stateFolder} holds no keys`,
+    "for a first deployment add --new-keys; otherwise point --state at the folder that it made",
+  );
+}

@@ -1,0 +1,84 @@
+import type { Command } from "commander";
+import type { Policy } from "../../runtime/policy.js";
+import { DEFAULT_STATE } from "../gateway/arguments.js";
+import { type GatewayKeys, openKeys } from "../gateway/keys.js";
+import { startLocalGateway } from "../gateway/local-gateway.js";
+import {
+  addSettingsOptions,
+  missingUpstreams,
+  type SettingsOptions,
+  variablesFrom,
+} from "../gateway/settings-options.js";
+import { signToken } from "../gateway/token.js";
+import { colors } from "../support/color.js";
+import { examples } from "../support/examples.js";
+import { Failure, UsageError } from "../support/failure.js";
+import { print } from "../support/output.js";
+import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
+
+const SAMPLE_TOKEN_MS = 12 * 3_600_000;
+
+interface ServeOptions extends SettingsOptions {
+  port: string;
+  state: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<policy>", POLICY_HELP)
+    .option("--port <number>", "the port on 127.0.0.1, or 0 for any free one", "8787")
+    .option("--state <folder>", "where keys, counters and traces are kept", DEFAULT_STATE)
+    .option("--json", "once it listens, print its address as a line of JSON");
+  addSettingsOptions(command)
+    .addHelpText(
+      "after",
+      examples(
+        "remit serve policy.yaml --upstream http://127.0.0.1:3000/tools",
+        "remit serve policy.yaml --upstream billing=https://billing.example --write-header 'billing=X-Api-Key: ${KEY}'",
+      ),
+    )
+    .action(serve);
+}
+
+async function serve(path: string, options: ServeOptions): Promise<void> {
+  const port = Number(options.port);
+  if (!/^\d+$/.test(options.port) || port > 65_535) throw new UsageError(`${options.port} is not a port`);
+  const { policy } = await openPolicy(path);
+  const keys = openKeys(options.state);
+  const variables = variablesFrom(options, keys);
+  const workerd = await startLocalGateway({
+    policy,
+    reset: options.reset,
+    variables,
+    stateFolder: options.state,
+    port,
+  });
+
+  for (const name of missingUpstreams(policy, options)) {
+    console.error(`warning: no --upstream is named \`${name}\`, so its tools can be decided but not run`);
+  }
+  if (options.json) print(JSON.stringify({ url: workerd.url, workerd: workerd.pid }));
+  else print(await welcome(workerd.url, policy, keys, options.state));
+
+  // Miniflare ends workerd, and this process, on Ctrl-C and SIGTERM.
+  await workerd.exited;
+  await workerd.stop();
+  throw new Failure(
+    "workerd ended unexpectedly",
+    "start again with the same --state; nothing that it answered is lost",
+  );
+}
+
+async function welcome(url: string, policy: Policy, keys: GatewayKeys, stateFolder: string): Promise<string> {
+  const token = await signToken(keys, { role: "agent", sub: "trial", lifetimeMs: SAMPLE_TOKEN_MS });
+  const call = JSON.stringify({ tool: policy.info.manifests[0]?.tool ?? "some_tool", args: {} });
+  return [
+    `Remit is listening on ${colors.bold(url)}, with its state in ${stateFolder}.`,
+    "",
+    "Ask for a decision:",
+    `  curl ${url}/v1/decide -H 'Authorization: Bearer ${token}' -d '${call.replaceAll("'", "\\u0027")}'`,
+    "",
+    `To run a tool, post its arguments to ${url}/v1/tools/NAME. \`remit token\` makes more credentials.`,
+  ].join("\n");
+}

@@ -1,0 +1,70 @@
+import {
+  createHash,
+  createPrivateKey,
+  generateKeyPairSync,
+  type JsonWebKey,
+  randomBytes,
+  randomUUID,
+} from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Failure } from "../support/failure.js";
+
+const KEYS_FILE = "keys.json";
+const KEYS_VERSION = 1;
+
+export interface GatewayKeys {
+  version: number;
+  /** The private Ed25519 key that signs credentials. The gateway is given only its public half. */
+  credentials: JsonWebKey & { kid: string };
+  /** Signs the trace. The gateway holds it as a secret. */
+  signingSecret: string;
+}
+
+export function hasKeys(stateFolder: string): boolean {
+  return existsSync(join(stateFolder, KEYS_FILE));
+}
+
+export function newKeys(): GatewayKeys {
+  const key = generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
+  const kid = createHash("sha256").update(String(key.x)).digest("base64url").slice(0, 12);
+  return { version: KEYS_VERSION, credentials: { ...key, kid }, signingSecret: randomBytes(32).toString("hex") };
+}
+
+/** The keys in a state folder, which are made on first use. */
+export function openKeys(stateFolder: string): GatewayKeys {
+  const path = join(stateFolder, KEYS_FILE);
+  if (!existsSync(path)) createKeys(stateFolder, path);
+  try {
+    const keys: GatewayKeys = JSON.parse(readFileSync(path, "utf8"));
+    if (keys.version !== KEYS_VERSION || !keys.signingSecret) throw new Error("Not a set of keys.");
+    createPrivateKey({ key: keys.credentials, format: "jwk" });
+    return keys;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).path) throw error;
+    // The cause is left out, since a parser's message quotes the text, which is secret.
+    throw new Failure(`${path} is damaged, or from another version of Remit`, "restore it from a backup");
+  }
+}
+
+function createKeys(stateFolder: string, path: string): void {
+  mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
+  // The folder is usually inside a project, and the keys must not be committed with it.
+  if (readdirSync(stateFolder).length === 0) writeFileSync(join(stateFolder, ".gitignore"), "*\n");
+  // A link appears whole, and fails if the name is taken, so commands that start together agree on one set of keys.
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, `${JSON.stringify(newKeys(), null, 2)}\n`, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    rmSync(draft);
+  }
+}
+
+/** The JWK set by which a gateway checks the credentials that these keys sign. */
+export function publicKeySet(keys: GatewayKeys): { keys: JsonWebKey[] } {
+  const { kty, crv, x, kid } = keys.credentials;
+  return { keys: [{ kty, crv, x, kid }] };
+}

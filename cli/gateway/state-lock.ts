@@ -1,0 +1,81 @@
+// Two workerd processes on one state folder would each believe that they alone hold the keys and the counters.
+//
+// An exclusive SQLite transaction keeps out a second `serve`, and the system lifts it however its holder ends. But
+// workerd outlives a `serve` that is killed outright, so the folder also notes which workerd last had it.
+
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import Database from "libsql";
+import { Failure } from "../support/failure.js";
+
+export const LOOPBACK = "127.0.0.1";
+const HOLDER_FILE = "workerd.json";
+
+interface Holder {
+  pid: number;
+  /** Absent until it listens. */
+  port?: number;
+}
+
+export interface StateLock {
+  noteHolder(holder: Holder): void;
+  release(): void;
+}
+
+export async function lockState(stateFolder: string): Promise<StateLock> {
+  const holderPath = join(stateFolder, HOLDER_FILE);
+  const database = new Database(join(stateFolder, "serve.lock"), { timeout: 0 });
+  try {
+    database.exec("BEGIN EXCLUSIVE");
+  } catch (error) {
+    database.close();
+    if ((error as { code?: string }).code !== "SQLITE_BUSY") throw error;
+    throw new Failure(`${stateFolder} is in use by another \`remit serve\``, "stop it, or give another --state folder");
+  }
+
+  const previous = await liveHolder(stateFolder);
+  if (previous) {
+    database.close();
+    throw new Failure(
+      `${stateFolder} is in use by a workerd (process ${previous.pid}) that outlived its \`remit serve\``,
+      `end it with \`kill -9 ${previous.pid}\`, which loses nothing, and start again`,
+    );
+  }
+  return {
+    noteHolder(holder) {
+      writeFileSync(`${holderPath}.new`, JSON.stringify(holder), { flush: true });
+      renameSync(`${holderPath}.new`, holderPath);
+    },
+    release() {
+      rmSync(holderPath, { force: true });
+      database.close();
+    },
+  };
+}
+
+/** The workerd that is serving from a state folder, if one is. */
+export async function liveHolder(stateFolder: string): Promise<Holder | undefined> {
+  const path = join(stateFolder, HOLDER_FILE);
+  const holder: Holder | undefined = existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+  return holder && (await isAlive(holder)) ? holder : undefined;
+}
+
+/** A process id alone may have been reused, or belong to a process that has ended but is not yet reaped. */
+async function isAlive({ pid, port }: Holder): Promise<boolean> {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ESRCH") return false;
+  }
+  return port === undefined || isListening(port);
+}
+
+function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(port, LOOPBACK, () => {
+      socket.destroy();
+      resolve(true);
+    }).on("error", () => resolve(false));
+  });
+}

@@ -1,0 +1,38 @@
+// The Worker that `serve` runs and `deploy` uploads.
+
+import { readFileSync } from "node:fs";
+import { OBJECTS } from "../../worker/bindings.js";
+import { packageFile } from "../support/package-file.js";
+
+/** As in wrangler.toml. */
+export const COMPATIBILITY = { date: "2026-04-01", flags: ["nodejs_compat"] };
+
+export const ENTRY_FILE = "index.js";
+
+export interface Deployment {
+  /** A compiled policy, or the kernel alone if `image` is given. */
+  wasm: Uint8Array;
+  image?: Uint8Array;
+  deploymentId?: string;
+  reset?: boolean;
+}
+
+/** The Worker's modules by file name, the entry first. */
+export function workerFiles({ wasm, image, ...options }: Deployment): Map<string, string | Uint8Array> {
+  const entry = [
+    `import { createGateway } from "./gateway.js";`,
+    `import module from "./policy.wasm";`,
+    image && `import image from "./policy.bin";`,
+    `const gateway = createGateway({ module, ${image ? "image, " : ""}...${JSON.stringify(options)} });`,
+    `export const { ${Object.values(OBJECTS)
+      .map(({ className }) => className)
+      .join(", ")} } = gateway;`,
+    "export default { fetch: gateway.fetch };",
+  ];
+  const files = new Map<string, string | Uint8Array>([
+    [ENTRY_FILE, `${entry.filter(Boolean).join("\n")}\n`],
+    ["gateway.js", readFileSync(packageFile("dist/worker.js"), "utf8")],
+    ["policy.wasm", wasm],
+  ]);
+  return image ? files.set("policy.bin", image) : files;
+}

@@ -1,0 +1,90 @@
+// The only file that knows Miniflare's options.
+
+import type { ChildProcess } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { resolve } from "node:path";
+import { Miniflare } from "miniflare";
+import type { Variables } from "../../worker/settings.js";
+import { Failure } from "../support/failure.js";
+import { LOOPBACK } from "./state-lock.js";
+import { COMPATIBILITY } from "./worker-files.js";
+
+export interface WorkerdOptions {
+  /** The Worker's modules by file name, the entry first. */
+  files: Map<string, string | Uint8Array>;
+  variables: Variables;
+  objects: { binding: string; className: string }[];
+  storageFolder: string;
+  /** 0 for any free one. */
+  port: number;
+  onSpawn?(pid: number): void;
+}
+
+export interface Workerd {
+  url: string;
+  pid: number;
+  /** Settles when the process ends, for whatever reason. */
+  exited: Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startWorkerd(options: WorkerdOptions): Promise<Workerd> {
+  const spawned = watchForWorkerd(options.onSpawn);
+  const miniflare = new Miniflare({
+    name: "remit",
+    modulesRoot: resolve("/"),
+    modules: Array.from(options.files, ([name, contents]) => ({
+      type: moduleType(name),
+      path: resolve("/", name),
+      contents: contents as string,
+    })),
+    compatibilityDate: COMPATIBILITY.date,
+    compatibilityFlags: COMPATIBILITY.flags,
+    bindings: options.variables,
+    durableObjects: Object.fromEntries(
+      options.objects.map(({ binding, className }) => [binding, { className, useSQLite: true }]),
+    ),
+    durableObjectsPersist: resolve(options.storageFolder),
+    host: LOOPBACK,
+    // Otherwise Miniflare fetches sample request properties from Cloudflare.
+    cf: false,
+    // Miniflare puts one Worker of its own before each request and another before each fetch. These two skip them.
+    unsafeDirectSockets: [{ host: LOOPBACK, port: options.port }],
+    stripCfConnectingIp: false,
+    handleRuntimeStdio(stdout: NodeJS.ReadableStream, stderr: NodeJS.ReadableStream) {
+      for (const output of [stdout, stderr]) output.on("data", (text) => process.stderr.write(text));
+    },
+  });
+  try {
+    const url = await miniflare.unsafeGetDirectURL();
+    return { url: url.origin, ...(await spawned.workerd), stop: () => miniflare.dispose() };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    if ((error as { code?: string }).code !== "ERR_ADDRESS_IN_USE") throw error;
+    throw new Failure(`port ${options.port} is in use`, "choose another with --port, or 0 for any free one");
+  } finally {
+    spawned.stopWatching();
+  }
+}
+
+function moduleType(name: string): "ESModule" | "CompiledWasm" | "Data" {
+  if (name.endsWith(".js")) return "ESModule";
+  return name.endsWith(".wasm") ? "CompiledWasm" : "Data";
+}
+
+/** Miniflare neither watches its workerd nor gives access to it, but Node announces every child process. */
+function watchForWorkerd(onSpawn: WorkerdOptions["onSpawn"]) {
+  let listener: (message: unknown) => void;
+  const workerd = new Promise<Pick<Workerd, "pid" | "exited">>((found) => {
+    listener = (message) => {
+      const child = (message as { process: ChildProcess }).process;
+      child.once("spawn", () => {
+        if (!child.spawnargs.includes("--control-fd=3") || child.pid === undefined) return;
+        onSpawn?.(child.pid);
+        found({ pid: child.pid, exited: new Promise((ended) => child.once("exit", () => ended())) });
+      });
+    };
+    subscribe("child_process", listener);
+  });
+  return { workerd, stopWatching: () => unsubscribe("child_process", listener) };
+}

@@ -1,0 +1,33 @@
+import { Hono } from "hono";
+import type { GatewayFor } from "./gateway.js";
+import { errorResponse, Problem } from "./problem.js";
+import type { App, Route } from "./route.js";
+import { decideRoute } from "./routes/decide.js";
+
+/** Each of these needs a credential. */
+const ROUTES: Route[] = [decideRoute];
+
+export function createApp(gatewayFor: GatewayFor): App {
+  const app: App = new Hono();
+  app.get("/healthz", (context) => {
+    gatewayFor(context.env);
+    return context.json({ status: "ok" });
+  });
+
+  for (const { methods, path, handle } of ROUTES) {
+    app.all(path, async (context) => {
+      const request = context.req.raw;
+      const gateway = gatewayFor(context.env);
+      const header = request.headers.get("authorization") ?? "";
+      const credential = gateway.authenticator.recall(header) ?? (await gateway.authenticator.verify(header));
+      if (!methods.includes(request.method)) {
+        throw new Problem("method_not_allowed", `Use ${methods.join(" or ")}.`, { allow: methods.join(", ") });
+      }
+      return handle({ request, gateway, credential, context });
+    });
+  }
+
+  app.notFound(() => errorResponse(new Problem("not_found", "The gateway has no such route.")));
+  app.onError(errorResponse);
+  return app;
+}

@@ -1,0 +1,69 @@
+// What the Worker and its objects need to serve a request, made once for each set of bindings.
+
+import type { Deployment, Host, ToolRunner } from "../runtime/guard/ports.js";
+import { DEFAULT_SETTINGS } from "../runtime/guard/settings.js";
+import { httpForwarder } from "../runtime/http/forward.js";
+import { type Upstream, type Upstreams, upstreamRunner } from "../runtime/http/upstream.js";
+import type { JsonReader } from "../runtime/policy.js";
+import { Authenticator } from "./credentials.js";
+import { readSettings, type Settings } from "./settings.js";
+import { objectTransport } from "./transport.js";
+
+export interface Gateway {
+  host: Host;
+  json: JsonReader;
+  authenticator: Authenticator;
+  upstreams: Upstreams;
+  tools: ToolRunner;
+}
+
+/** Throws a `SettingsError` if the variables are invalid. */
+export type GatewayFor = (environment: object) => Gateway;
+
+/** Cloudflare may keep an isolate when only its bindings change, so nothing read from them is global. */
+export function gatewaysOf(deployment: Deployment): GatewayFor {
+  const gateways = new WeakMap<object, Gateway>();
+  return (environment) => {
+    const gateway = gateways.get(environment) ?? makeGateway(deployment, environment);
+    gateways.set(environment, gateway);
+    return gateway;
+  };
+}
+
+function makeGateway(deployment: Deployment, environment: object): Gateway {
+  const settings = readSettings(environment);
+  const { json } = deployment.policy;
+  const upstreams = upstreamsOf(settings);
+  return {
+    host: {
+      clock: { now: () => Date.now(), after },
+      transport: objectTransport(environment),
+      deployment,
+      settings: { ...DEFAULT_SETTINGS, ...settings.REMIT_GUARD },
+      signingSecret: settings.REMIT_SIGNING_SECRET ?? "",
+      randomHex: (digits) =>
+        Buffer.from(crypto.getRandomValues(new Uint8Array(digits)))
+          .toString("hex")
+          .slice(digits),
+    },
+    json,
+    authenticator: new Authenticator(settings, json),
+    upstreams,
+    tools: upstreamRunner(upstreams, { http: (upstream) => httpForwarder(upstream, json) }),
+  };
+}
+
+function upstreamsOf({ REMIT_UPSTREAMS, REMIT_UPSTREAM_HEADERS }: Settings): Upstreams {
+  const headers = new Map(Object.entries(REMIT_UPSTREAM_HEADERS));
+  return new Map(
+    Object.entries(REMIT_UPSTREAMS).map(([name, upstream]): [string, Upstream] => [
+      name,
+      { ...upstream, headers: headers.get(name) ?? { read: {}, write: {} } },
+    ]),
+  );
+}
+
+function after(delayMs: number, callback: () => void): () => void {
+  const timer = setTimeout(callback, delayMs);
+  return () => clearTimeout(timer);
+}

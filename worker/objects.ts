@@ -1,0 +1,3 @@
+export function objectClass() {
+  return class {};
+}

@@ -1,0 +1,80 @@
+// Everything that a deployment sets, as variables and secrets of the Worker. None of it is policy.
+
+import * as z from "zod";
+import { DEFAULT_SETTINGS, type Settings as GuardSettings } from "../runtime/guard/settings.js";
+
+const DEFAULT_TIMEOUT_MS = 20_000;
+const MIN_SECRET_LENGTH = 32;
+
+const webAddress = z.url({ protocol: /^https?$/ });
+const milliseconds = z.int().positive();
+
+const upstream = z.strictObject({
+  kind: z.enum(["http", "mcp"]).default("http"),
+  url: webAddress.refine(
+    (url) => !/[?#]|\/\/[^/]*@/.test(url),
+    "must have no password, query or fragment; credentials go in headers",
+  ),
+  // A call must settle within the 30 seconds that a Worker lives on after its client leaves.
+  timeoutMs: milliseconds.max(DEFAULT_SETTINGS.toolTimeoutMs).default(DEFAULT_TIMEOUT_MS),
+  honoursKeysMs: milliseconds.optional(),
+});
+
+const headers = z
+  .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\x20-\x7e]+$/, "must be one line of ASCII"))
+  .default({});
+
+const guardSettingNames = [...Object.keys(DEFAULT_SETTINGS), "traceRetentionMs"] as (keyof GuardSettings)[];
+
+const variables = z
+  .object({
+    /** The public keys of `remit token`, as a JWK set. */
+    REMIT_KEYS: json(z.object({ keys: z.array(z.looseObject({ kty: z.string() })) })).optional(),
+    REMIT_JWKS_URL: webAddress.optional(),
+    REMIT_ISSUER: z.string().min(1).optional(),
+    REMIT_AUDIENCE: z.string().min(1).optional(),
+    REMIT_UPSTREAMS: json(z.record(z.string(), upstream)).default({}),
+    /** For each upstream, the headers that carry its credentials. */
+    REMIT_UPSTREAM_HEADERS: json(z.record(z.string(), z.strictObject({ read: headers, write: headers }))).default({}),
+    /** Signs the trace. */
+    REMIT_SIGNING_SECRET: z.string().min(MIN_SECRET_LENGTH).optional(),
+    /** Any of the guard's own settings. */
+    REMIT_GUARD: json(z.partialRecord(z.enum(guardSettingNames), milliseconds)).default({}),
+  })
+  // Without both, any token that the issuer made for another service would open this one.
+  .refine(
+    (set) => !set.REMIT_JWKS_URL || (set.REMIT_ISSUER && set.REMIT_AUDIENCE),
+    "REMIT_JWKS_URL needs REMIT_ISSUER and REMIT_AUDIENCE",
+  )
+  .refine(
+    (set) => set.REMIT_SIGNING_SECRET || !(set.REMIT_KEYS || set.REMIT_JWKS_URL),
+    "the secret REMIT_SIGNING_SECRET is not set",
+  );
+
+export type Settings = z.output<typeof variables>;
+export type Variables = { [Name in keyof Settings]?: string };
+
+/** The variables that a deployment stores as secrets. */
+export const SECRET_VARIABLES: (keyof Settings)[] = ["REMIT_UPSTREAM_HEADERS", "REMIT_SIGNING_SECRET"];
+
+/** The message names the variable and its fault, and never quotes a value. */
+export class SettingsError extends Error {}
+
+export function readSettings(environment: object): Settings {
+  const { data, error } = variables.safeParse(environment);
+  if (data) return data;
+  const faults = error.issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
+  throw new SettingsError(faults.join("; "));
+}
+
+/** Wrangler passes a table in `[vars]` as an object, and a secret as text. */
+function json<Schema extends z.ZodType>(schema: Schema) {
+  return z.preprocess((value, context) => {
+    try {
+      return typeof value === "string" ? JSON.parse(value) : value;
+    } catch {
+      context.issues.push({ code: "custom", input: undefined, message: "is not JSON" });
+      return z.NEVER;
+    }
+  }, schema);
+}
