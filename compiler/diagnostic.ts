@@ -63,7 +63,7 @@ export function renderDiagnostics(diagnostics: Diagnostic[], options: { colour?:
     options.colour ? `\x1b[${COLOURS[part]}m${text}\x1b[0m` : text;
 
   const render = ({ severity, span, message, help }: Diagnostic) => {
-    const lines = [`${paint(severity, `${severity}:`)} ${paint("message", printable(message))}`];
+    const lines = [`${paint(severity, `${severity}:`)} ${paint("message", printable(shortened(message)))}`];
     if (span.file.text !== "") {
       const { line, column } = locate(span);
       const { before, marked, after } = excerpt(span, column);
@@ -74,7 +74,7 @@ export function renderDiagnostics(diagnostics: Diagnostic[], options: { colour?:
         `   ${paint("margin", `${" ".repeat(`${line}`.length)} |`)} ${" ".repeat([...before].length)}${paint(severity, carets)}`,
       );
     }
-    if (help) lines.push(`  ${paint("help", "help:")} ${printable(help)}`);
+    if (help) lines.push(`  ${paint("help", "help:")} ${printable(shortened(help))}`);
     return lines.join("\n");
   };
   return diagnostics.map(render).join("\n\n");
@@ -89,6 +89,11 @@ function excerpt({ file, start, end }: Span, column: number): { before: string; 
     marked: printable(rest.slice(0, end - start)),
     after: printable(rest.slice(end - start)),
   };
+}
+
+/** Cuts long text that a message quotes from the policy. */
+function shortened(message: string): string {
+  return message.replace(/(\S{200})\S+(\S)/gu, "$1…$2");
 }
 
 /** Keeps a policy's own text from steering the terminal, and shows characters that would be invisible. */

@@ -9,7 +9,7 @@ import type { LayerFile } from "./layers.js";
 import type { Scope } from "./scope.js";
 import { namedEntries, textOf } from "./values.js";
 
-const KEPT_BY_THE_GUARD = ["tools", "attempted", "plan"];
+const KEPT_BY_THE_GUARD = ["tools", "attempted", "running", "plan"];
 
 export function readRemembered(node: YamlNode | undefined, tool: Tool, scope: Scope): Remembered[] {
   return namedEntries(node, scope.report).flatMap(([name, entry]): Remembered[] => {
@@ -23,14 +23,18 @@ export function readRemembered(node: YamlNode | undefined, tool: Tool, scope: Sc
 }
 
 export function checkHistory(layers: LayerFile[], conditions: Condition[], report: Report): void {
-  const owners = new Map<string, { layer: LayerFile; span: Span }>();
+  const owners = new Map<string, { name: string; layer: LayerFile; span: Span }>();
   for (const layer of layers) {
     const manifests = entriesOf(child(layer.node, "tools"));
     for (const [name, { keySpan }] of manifests.flatMap(([, { value }]) => entriesOf(child(value, "remember")))) {
-      const owner = owners.get(name) ?? { layer, span: keySpan };
-      owners.set(name, owner);
-      if (KEPT_BY_THE_GUARD.includes(name)) {
-        report(keySpan, `\`history.${name}\` is kept by the guard`, "choose another name");
+      // A field is unknown when a key beside it differs only in letter case.
+      const folded = name.toUpperCase().toLowerCase();
+      const owner = owners.get(folded) ?? { name, layer, span: keySpan };
+      owners.set(folded, owner);
+      if (KEPT_BY_THE_GUARD.includes(folded)) {
+        report(keySpan, `\`history.${folded}\` is kept by the guard`, "choose another name");
+      } else if (owner.name !== name) {
+        report(keySpan, `\`${name}\` and \`${owner.name}\` differ only in letter case`, "spell them alike");
       } else if (owner.layer !== layer) {
         // The other layer's allow rules may trust what is in its list.
         const help = `it is filled at ${placeOf(owner.span)}; choose another name`;
@@ -39,7 +43,7 @@ export function checkHistory(layers: LayerFile[], conditions: Condition[], repor
     }
   }
   // A missing list is empty, so a misspelt one would switch a block rule off. Others may come from the host.
-  const known = new Set([...KEPT_BY_THE_GUARD, ...owners.keys()]);
+  const known = new Set([...KEPT_BY_THE_GUARD, ...[...owners.values()].map(({ name }) => name)]);
   for (const { name, span } of conditions.flatMap(listsReadBy)) {
     const help = known.has(name) ? undefined : didYouMean(name, known);
     if (help) report(span, `nothing is remembered in \`history.${name}\``, help);

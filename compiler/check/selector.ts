@@ -1,5 +1,6 @@
 // Lowers the keys that choose calls: `tool`, `class`, `when`, `if`, `unless` and `after`.
 
+import { didYouMean } from "../diagnostic.js";
 import type { Condition, Selector } from "../model.js";
 import { child, entriesOf, itemsOf, type YamlEntry, type YamlNode } from "../parse/node.js";
 import type { Report } from "../source.js";
@@ -11,7 +12,9 @@ import { TOOL_CLASSES, textOf, textsOf, wordsOf } from "./values.js";
 
 export function readSelector(node: YamlNode, scope: Scope): Selector {
   const { report } = scope;
-  if (!["tool", "class", "tools", "classes"].some((key) => child(node, key))) {
+  // A key that is only misspelt is not also missing.
+  const choosesTools = ([key]: [string, YamlEntry]) => key === "classes" || didYouMean(key, ["tool", "class"]);
+  if (!child(node, "tool") && !entriesOf(node).some(choosesTools)) {
     report(node.span, "`tool` or `class` is missing", 'for every tool, write `tool: "*"`');
   }
   const toolsUnder = (key: string) => textsOf(child(node, key)).map((name) => readToolPattern(name, report));
@@ -47,6 +50,14 @@ function readCondition(key: string, { keySpan, value }: YamlEntry, report: Repor
   if (key === "not") return { kind: "not", condition: readWhen(value, report) };
   if (key === "all" || key === "any") {
     return { kind: key, conditions: itemsOf(value).map((item) => readWhen(item, report)) };
+  }
+  if (key === "args" && value.kind === "map" && value.entries.size > 0) {
+    report(
+      keySpan,
+      "`args` is not a field",
+      `write each field in full, as in \`args.${[...value.entries.keys()][0]}\``,
+    );
+    return undefined;
   }
   const field = readField({ text: key, span: keySpan }, report);
   const test = readTests(value, report);

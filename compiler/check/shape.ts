@@ -10,6 +10,8 @@ type Issue = z.core.$ZodIssue;
 
 /** Wording of the caller's own for a finding. `known` lists the keys that would have been right. */
 export interface ShapeAdvice {
+  /** Whether findings at this path would only mislead. */
+  isExempt?(path: PropertyKey[]): boolean;
   unknownKey(key: string, known: string[], path: PropertyKey[]): { message: string; help?: string };
   wrongKind(node: YamlNode, path: PropertyKey[]): string | undefined;
 }
@@ -40,7 +42,9 @@ export function checkShape(schema: z.ZodType, root: YamlNode, report: Report, ad
       return "";
     },
   });
-  const issues = (result.error?.issues ?? []).flatMap((issue) => narrow(issue, []));
+  const issues = (result.error?.issues ?? [])
+    .flatMap((issue) => narrow(issue, []))
+    .filter(({ path }) => !advice?.isExempt?.(path));
   // A key that is only misspelt is not also missing.
   const suggested = new Map<YamlNode, string>();
 

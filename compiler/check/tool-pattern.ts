@@ -6,9 +6,14 @@ export function readToolPattern({ text, span }: SourceText, report: Report): str
   const [odd] = /[\s\p{Cc}\p{Cf},|?()[\]{}^\\]/u.exec(text) ?? [];
   if (odd) {
     const help = "`*` is the only wildcard, several tools go in a list, and tests on arguments go under `when`";
-    report(span, `a tool's name cannot hold ${/\s/.test(odd) ? "a space" : `\`${odd}\``}`, help);
+    report(span, `a tool's name cannot hold ${characterName(odd)}`, help);
   }
   return text;
+}
+
+function characterName(character: string): string {
+  if (/[!-~]/.test(character)) return `\`${character}\``;
+  return character === " " ? "a space" : `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
 export function isPattern(name: string): boolean {

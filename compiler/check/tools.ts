@@ -1,9 +1,10 @@
 // Lowers the manifests under `tools`.
 
 import type { Manifest } from "../../runtime/policy-info.js";
+import { didYouMean } from "../diagnostic.js";
 import { spanWithin } from "../expression/index.js";
 import type { Tool } from "../model.js";
-import { child, toJsonText, type YamlNode } from "../parse/node.js";
+import { child, entriesOf, toJsonText, type YamlNode } from "../parse/node.js";
 import { checkArgsSchema } from "../schema/index.js";
 import type { Report, SourceText } from "../source.js";
 import { checkArgument } from "./field.js";
@@ -58,9 +59,11 @@ function readManifest(node: YamlNode, tool: Tool, scope: Scope): Manifest {
 
 /** What a tool's class obliges its manifest to say, or not to say. */
 function checkContract(manifest: Manifest, node: YamlNode, { name, span }: Tool, report: Report): void {
+  const isMisspelt = (key: string) => entriesOf(node).some(([other]) => other !== key && didYouMean(other, [key]));
   if (manifest.class !== "observe") {
-    if (!manifest.idempotency) report(span, `\`${name}\` is a write, so it needs \`idempotency\``, IDEMPOTENCY_HELP);
-    if (manifest.irreversible && !manifest.misuse) {
+    if (!manifest.idempotency && !isMisspelt("idempotency"))
+      report(span, `\`${name}\` is a write, so it needs \`idempotency\``, IDEMPOTENCY_HELP);
+    if (manifest.irreversible && !manifest.misuse && !isMisspelt("misuse")) {
       report(
         span,
         `\`${name}\` is irreversible, so it needs \`misuse\``,
@@ -83,7 +86,7 @@ function checkContract(manifest: Manifest, node: YamlNode, { name, span }: Tool,
 function readHttp(source: SourceText | undefined, tool: Tool, report: Report): Manifest["http"] {
   if (!source) return undefined;
   const [, method, path] = /^(GET|POST|PUT|PATCH|DELETE) +(\/(?!\/)[^\s#\\]*)$/i.exec(source.text) ?? [];
-  if (!method || !path || /[{}]/.test(path.replace(/\{[^{}]+\}/g, ""))) {
+  if (!method || !path || /^[^?]*\/(\.|%2e){1,2}([/?]|$)/i.test(path) || /[{}]/.test(path.replace(/\{[^{}]+\}/g, ""))) {
     const help = "write it as `GET /orders/{order_id}`; the upstream's address is a setting of the deployment";
     report(source.span, "expected a method (GET, POST, PUT, PATCH or DELETE) and a path", help);
     return undefined;

@@ -63,6 +63,7 @@ export function namedEntries(node: YamlNode | undefined, report: Report): [strin
   for (const [name, { keySpan }] of entries) {
     // The grammar skips this key, and JavaScript hosts would lose it.
     if (name === "__proto__") report(keySpan, "`__proto__` cannot be used as a name");
+    if (name === "") report(keySpan, "a name cannot be empty");
   }
   return entries;
 }

@@ -2,12 +2,14 @@ import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap } f
 import type { Report, SourceFile, Span } from "../source.js";
 import { itemsOf, type YamlEntry, type YamlMap, type YamlNode } from "./node.js";
 import { readScalar, scalarSpan } from "./scalar.js";
+import { reportSlip, reportSplitNumber } from "./slips.js";
 
 /** Bounds the recursion of every later stage. Twice what a call may have, since a test file holds calls. */
 export const MAX_DEPTH = 128;
+export const TOO_DEEP = `this is nested more than ${MAX_DEPTH} levels deep`;
 
 /** Bounds what aliases may add to a document, in values and characters, since a few lines can stand for billions. */
-export const MAX_EXPANSION = 4_000_000;
+const MAX_EXPANSION = 4_000_000;
 const WEIGHT_OF_A_VALUE = 8;
 
 /** An anchored node, with what each use of it adds. */
@@ -34,7 +36,7 @@ export class DocumentReader {
   read(node: ParsedNode, depth = 0): YamlNode {
     if (isAlias(node)) return this.resolve(node, depth);
     this.deepest = Math.max(this.deepest, depth);
-    if (depth > MAX_DEPTH) return this.giveUp(node, `this is nested more than ${MAX_DEPTH} levels deep`);
+    if (depth > MAX_DEPTH) return this.giveUp(node, TOO_DEEP);
     if (!node.anchor) return this.readValue(node, depth);
 
     const { weight, deepest } = this;
@@ -66,6 +68,8 @@ export class DocumentReader {
       }
       this.weight += key.source.length;
       const keySpan = scalarSpan(key, this.file);
+      if (!written && reportSplitNumber(key, this.file, this.report)) continue;
+      if (reportSlip(key, keySpan, this.report)) this.incomplete = true;
       const value: YamlNode = written ? this.read(written, depth + 1) : { kind: "null", span: keySpan };
       if (key.source === "<<" && key.type === "PLAIN") {
         for (const item of itemsOf(value)) merged.push(item);
@@ -100,9 +104,7 @@ export class DocumentReader {
     this.expansion += anchored.weight;
     this.deepest = Math.max(this.deepest, depth + anchored.height);
     if (this.expansion > MAX_EXPANSION) return this.giveUp(alias, "aliases make this document too large");
-    if (depth + anchored.height > MAX_DEPTH) {
-      return this.giveUp(alias, `this is nested more than ${MAX_DEPTH} levels deep`);
-    }
+    if (depth + anchored.height > MAX_DEPTH) return this.giveUp(alias, TOO_DEEP);
     return anchored.node;
   }
 

@@ -2,10 +2,12 @@ import type { Scalar } from "yaml";
 import type { Decimal } from "../model.js";
 import type { Report, SourceFile, Span } from "../source.js";
 import type { YamlScalar } from "./node.js";
+import { reportSlip } from "./slips.js";
 
 export function readScalar(scalar: Scalar, file: SourceFile, report: Report): YamlScalar {
   const span = scalarSpan(scalar, file);
   const { value } = scalar;
+  reportSlip(scalar, span, report);
   if (typeof value === "boolean") return { kind: "boolean", value, span };
   if (typeof value === "number") return { kind: "number", value: exactNumber(scalar.source ?? "", span, report), span };
   if (typeof value !== "string") return { kind: "null", span };
