@@ -6,6 +6,7 @@ import type { Alphabet } from "./alphabet.js";
 import { ASCII_END, UNICODE_END } from "./code-points.js";
 import type { DfaState } from "./dfa.js";
 import type { Nfa } from "./nfa.js";
+import { FIRST_LEAD_BYTE, LAST_LEAD_BYTE, spellInBytes } from "./utf8.js";
 
 export interface Automaton {
   nfa: Nfa;
@@ -14,22 +15,23 @@ export interface Automaton {
 }
 
 const STATE_BYTES = 2;
-const FIRST_LEAD_BYTE = 0xc2;
-const LAST_LEAD_BYTE = 0xf4;
 
 const written = new WeakMap<ImageWriter, Map<Automaton, Ref>>();
 
 export function encodeAutomaton(image: ImageWriter, automaton: Automaton): Ref {
   const refs = written.get(image) ?? new Map<Automaton, Ref>();
-  const { nfa, dfa } = automaton;
-  const ref =
-    refs.get(automaton) ??
-    image.record({
-      ...encodeAlphabet(image, nfa.alphabet),
-      ...(dfa ? encodeDfa(image, nfa, dfa) : encodeNfa(image, nfa)),
-    });
+  const ref = refs.get(automaton) ?? image.record(wordsOf(image, automaton));
   written.set(image, refs.set(automaton, ref));
   return ref;
+}
+
+function wordsOf(image: ImageWriter, { nfa, dfa }: Automaton): Record<number, Word> {
+  const inBytes = dfa && spellInBytes(nfa.alphabet, dfa);
+  if (inBytes) {
+    const columns = Uint8Array.from(inBytes.symbols, (symbol) => Column.FirstClass + symbol);
+    return { [AutomatonRecord.ByteColumns]: image.bytes(columns), ...encodeDfa(image, nfa, inBytes.states) };
+  }
+  return { ...encodeAlphabet(image, nfa.alphabet), ...(dfa ? encodeDfa(image, nfa, dfa) : encodeNfa(image, nfa)) };
 }
 
 function encodeAlphabet(image: ImageWriter, { runs }: Alphabet): Record<number, Word> {
@@ -67,7 +69,7 @@ function encodeDfa(image: ImageWriter, nfa: Nfa, dfa: DfaState[]): Record<number
 
   const answers = [everyGroup(nfa), ...notable.map((state) => state.matched)];
   const answerIndexes = new Map(answers.map((answer, index) => [answer, index]));
-  const table = new Uint16Array((Column.FirstClass + nfa.alphabet.classCount) * dfa.length);
+  const table = new Uint16Array((Column.FirstClass + (dfa[0] as DfaState).next.length) * dfa.length);
   ordered.forEach(({ next, matchedAtEnd }, row) => {
     if (!answerIndexes.has(matchedAtEnd)) answerIndexes.set(matchedAtEnd, answers.push(matchedAtEnd) - 1);
     table[Column.Stay * dfa.length + row] = row * STATE_BYTES;

@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { generator, javaScriptTest } from "./generate.js";
+import { matcherFor } from "./kernel.js";
+
+// REMIT_PATTERN_SETS=20000 makes it a long run.
+const SETS = Number(process.env.REMIT_PATTERN_SETS ?? 50);
+
+function expectAgreement(groups, texts, label) {
+  const matching = matcherFor(groups);
+  const oracles = groups.map((patterns) => patterns.map(javaScriptTest));
+  let matches = 0;
+  for (const text of texts) {
+    const expected = oracles.map((tests) => tests.some((matchesText) => matchesText(text)));
+    const found = matching(text);
+    matches += expected.filter(Boolean).length;
+    if (`${found}` !== `${expected}`) expect(found, JSON.stringify({ label, groups, text })).toEqual(expected);
+  }
+  return matches / (texts.length * groups.length);
+}
+
+test("generated patterns agree with JavaScript's", { timeout: SETS * 300 }, () => {
+  let matchRate = 0;
+  for (let seed = 1; seed <= SETS; seed++) {
+    const { several, pattern, text } = generator(seed * 7919);
+    const groups = several(6, () => several(2, pattern)).map((patterns) => patterns.filter((one) => one.text !== ""));
+    const texts = Array.from({ length: 40 }, () => text(7));
+    const tested = groups.filter((patterns) => patterns.length > 0);
+    if (tested.length > 0) matchRate += expectAgreement(tested, texts, seed) / SETS;
+  }
+  expect(matchRate).toBeGreaterThan(0.1);
+  expect(matchRate).toBeLessThan(0.8);
+});
+
+test("a match is found wherever it stands in a long text", () => {
+  const regexes = [
+    "needle",
+    "\\bпароль\\b|секрет",
+    "a.{0,30}z",
+    "^x[^q]*q",
+    "<[^>]*>",
+    "😀$",
+    '^[^"]*("[^"]*"[^"]*)*$',
+  ];
+  const groups = regexes.map((text) => [{ kind: "matches", text, ignoreCase: true }]);
+  const { below, pick } = generator(1);
+  const texts = Array.from({ length: 1500 }, () => {
+    const pieces = Array.from({ length: 300 + below(600) }, () => pick(["x", "needl ", "é", "中文", "секре", " "]));
+    for (let count = below(5); count > 0; count--) {
+      pieces[below(pieces.length)] = pick(["NEEDLE", "СЕКРЕТ", "a中z", "q", "<", ">", '"']);
+    }
+    return pieces.join("") + pick(["", "😀"]);
+  });
+  expect(expectAgreement(groups, texts, "long")).toBeGreaterThan(0.1);
+});
+
+test("many patterns on one field are each answered", () => {
+  const { pick, several } = generator(2);
+  const word = () => several(3, () => pick([..."abcé"])).join("");
+  const groups = Array.from({ length: 70 }, () => [
+    { kind: "matches", text: `${word()}.*${word()}\\d{2}|^${word()}$`, ignoreCase: false },
+  ]);
+  const texts = Array.from({ length: 100 }, () => several(6, () => word() + pick(["", "1", "12"])).join(""));
+  expect(expectAgreement(groups, texts, "many")).toBeGreaterThan(0.01);
+});
+
+test("a pattern may be listed twice, and a choice may repeat an option", () => {
+  const pattern = (kind, text) => ({ kind, text, ignoreCase: false });
+  const groups = [[pattern("contains", "ab"), pattern("contains", "ab")], [pattern("matches", "a|a|ab|ab|(b|b)c")]];
+  expect(expectAgreement(groups, ["", "a", "ab", "bc", "c"], "twice")).toBeGreaterThan(0);
+});
