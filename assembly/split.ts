@@ -7,6 +7,7 @@ import { Value } from "./json/value";
 import { MAX_PARTS, PlanRecord, SplitKind, SplitRecord } from "./layout/policy";
 import { Kind } from "./layout/value";
 import { Part } from "./part";
+import { splitSql } from "./sql/index";
 
 /** A field of this call that was split. */
 @unmanaged
@@ -35,7 +36,7 @@ export function splitCall(plan: usize, list: PlanRecord): bool {
     if (value.kind !== Kind.Text) continue;
     const split = changetype<Split>(allocate(offsetof<Split>()));
     split.next = splits;
-    split.first = splitText(word(record, SplitRecord.Kind), value.decoded());
+    split.first = splitText(record, value.decoded());
     split.slot = slotAt(word(record, SplitRecord.Slot));
     split.slot.content = changetype<usize>(split.first);
     splits = split;
@@ -55,7 +56,8 @@ export function nextPart(): bool {
   return false;
 }
 
-function splitText(kind: SplitKind, text: Value): Part {
+function splitText(record: usize, text: Value): Part {
+  if (word(record, SplitRecord.Kind) === SplitKind.Sql) return splitSql(link<usize>(record, SplitRecord.Words), text);
   return unreachable();
 }
 

@@ -34,7 +34,10 @@ export function testEmailDomain(domains: usize, text: Value): Truth {
       const start = at + usize(isAngled);
       at = endOfWord(start, end);
       hasAddress = findByte(start, at, Char.At) < at;
-      if (at === start || (isAngled ? !hasAddress || at === end || load<u8>(at) !== Char.Greater : hasAddress && hasName)) {
+      if (
+        at === start ||
+        (isAngled ? !hasAddress || at === end || load<u8>(at) !== Char.Greater : hasAddress && hasName)
+      ) {
         return Truth.Unknown;
       }
       if (hasAddress) truths |= 1 << testAddress(domains, start, at);
@@ -53,7 +56,14 @@ function testAddress(domains: usize, start: usize, end: usize): Truth {
   for (let at = start; at < sign; at++) {
     const byte = i32(load<u8>(at));
     const isMark = byte === Char.Dot || byte === Char.Minus || byte === Char.Plus || byte === Char.Underscore;
-    if (!isLetter(byte) && !isDigit(byte) && !isMark && byte !== Char.Apostrophe && byte !== Char.Equals && byte !== Char.Ampersand) {
+    if (
+      !isLetter(byte) &&
+      !isDigit(byte) &&
+      !isMark &&
+      byte !== Char.Apostrophe &&
+      byte !== Char.Equals &&
+      byte !== Char.Ampersand
+    ) {
       return Truth.Unknown;
     }
   }

@@ -46,11 +46,12 @@ export let matchedBytes = 0;
 /** The entry for the host's longest ending of at most `mostBytes` that the set has, or 0. */
 export function findHost(hosts: usize, host: Buffer, mostBytes: i32): usize {
   const end = host.start + host.length;
-  for (let at = host.start; ; at = findByte(at + 1, end, Char.Dot)) {
+  for (let at = host.start; at <= end; at = at < end ? findByte(at + 1, end, Char.Dot) : at + 1) {
     matchedBytes = i32(end - at);
     const entry = matchedBytes <= mostBytes ? findText(hosts, at, matchedBytes) : 0;
-    if (entry || at === end) return entry;
+    if (entry) return entry;
   }
+  return 0;
 }
 
 function readIpv6(at: usize, end: usize): Buffer | null {

@@ -37,7 +37,10 @@ export function writePath(output: Buffer, at: usize, end: usize, isLoose: bool):
       else if (byte !== Char.Space || !isLoose) others++;
       else isIrregular = isIrregular || others === 0;
       if (byte <= Char.Space || byte >= Char.Delete || (isEscaped && !isLoose)) {
-        output.byte(Char.Percent).byte(hexDigit(byte >> 4)).byte(hexDigit(byte & 15));
+        output
+          .byte(Char.Percent)
+          .byte(hexDigit(byte >> 4))
+          .byte(hexDigit(byte & 15));
       } else output.byte(byte);
     }
     if (others || dots > 2 || (!dots && !isLoose)) continue;

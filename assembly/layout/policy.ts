@@ -50,6 +50,8 @@ export const enum SplitRecord {
   Field,
   /** Holds the part that is being judged. */
   Slot,
+  /** The table of words that the splitter knows. */
+  Words,
 }
 
 export const enum SplitKind {

@@ -1,5 +1,7 @@
 // Where databases disagree on what is quoted and what is a comment.
 
+import { word } from "../image";
+
 export const enum Habit {
   /** A backslash escapes the next character in '…'. */
   BackslashInText = 1 << 0,
@@ -29,7 +31,7 @@ const SQLITE = Habit.Backticks | Habit.Brackets | Habit.ArrayParameters;
 const SQL_SERVER = Habit.Brackets | Habit.DoubledBrackets | Habit.NestedComments | Habit.AsciiWords;
 
 export const DIALECT_COUNT = 8;
-const DIALECTS = memory.data<u16>([
+const DIALECTS = memory.data<i32>([
   POSTGRESQL,
   POSTGRESQL | Habit.BackslashInText, // standard_conforming_strings = off
   MYSQL | Habit.BackslashInText | Habit.BackslashInName,
@@ -51,7 +53,7 @@ export function hasHabit(habit: Habit): bool {
 
 /** False if the dialect would read the text just as the first did. */
 export function chooseDialect(index: i32): bool {
-  habits = load<u16>(DIALECTS + (index << 1));
+  habits = word(DIALECTS, index);
   if (index === 0) consulted = 0;
   return index === 0 || ((habits ^ POSTGRESQL) & consulted) !== 0;
 }

@@ -50,7 +50,7 @@ export function nextToken(isFirst: bool): i32 {
       return token(Token.Text, skipQuoted(at, byte, Habit.BackslashInText | (escapes ? Habit.EscapePrefix : 0)));
     }
     if (byte === Char.Slash && next === Char.Star) {
-      if (byteAt(at + 1) === Char.Bang || (byteAt(at + 1) | CASE_BIT) === Char.M && byteAt(at + 2) === Char.Bang) {
+      if (byteAt(at + 1) === Char.Bang || ((byteAt(at + 1) | CASE_BIT) === Char.M && byteAt(at + 2) === Char.Bang)) {
         return token(Token.LiveComment, end);
       }
       at = skipBlockComment(at + 1);

@@ -97,9 +97,8 @@ export function readStatement(words: usize): Statement | null {
       seen |= roles;
       if (roles & Role.TakesSet) awaitsSet = isVerb || (rolesNext & Role.Set) !== 0;
     }
-    if (rolesBefore & Role.PairStart && roles & Role.PairEnd && !endsName(next) && !(rolesNext & Role.FollowsName)) {
-      seen |= Role.Impure;
-    }
+    const looksLikeName = !(rolesBefore & Role.For) && (endsName(next) || (rolesNext & Role.FollowsName) !== 0);
+    if (rolesBefore & Role.PairStart && roles & Role.PairEnd && !looksLikeName) seen |= Role.Impure;
     if (roles & Role.Query) inWith = (inWith & ~1) | u64(roles & Role.With && before === Char.OpenParen ? 1 : 0);
 
     isAlias = (roles & Role.As) !== 0;

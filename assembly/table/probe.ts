@@ -1,12 +1,16 @@
 // The tests that run row by row, because they cost too much to run for every call.
 
+import { testEmailDomain } from "../address/email";
+import { testHost, testUrl } from "../address/url";
 import { testExpression } from "../expression/index";
-import { swapItem, valueOfField } from "../field";
+import { slotAt, swapItem, valueOfField } from "../field";
 import { hasLink, List, link, word } from "../image";
 import { Value } from "../json/value";
 import { ProbeKind, ProbeRecord, RowRecord } from "../layout/table";
 import { Kind, Truth } from "../layout/value";
+import { Part } from "../part";
 import { testGlob } from "../path/glob";
+import { testSql } from "../sql/index";
 import { both, either, negate } from "../truth";
 import { applyColumns, nextLiveRow, rowAt, truthOfRow } from "./table";
 
@@ -40,6 +44,14 @@ function testText(probe: usize, patterns: usize, text: Value): Truth {
   switch (word(probe, ProbeRecord.Kind)) {
     case ProbeKind.Glob:
       return testGlob(patterns, text);
+    case ProbeKind.Host:
+      return testHost(patterns, text);
+    case ProbeKind.Url:
+      return testUrl(patterns, text);
+    case ProbeKind.EmailDomain:
+      return testEmailDomain(patterns, text);
+    case ProbeKind.Sql:
+      return testSql(patterns, changetype<Part>(slotAt(word(probe, ProbeRecord.PartSlot)).content));
   }
   return Truth.Unknown;
 }

@@ -6,6 +6,7 @@ import type { StructuredKind } from "../model.js";
 import type { Formula, Subject } from "../tables/formula.js";
 import { buildTables, type Probe, type Row, subjectName, type Table } from "../tables/table.js";
 import { structuredTests } from "../text/index.js";
+import { encodeSqlWords } from "../text/sql/index.js";
 import { encodeColumn, PackedCells } from "./columns.js";
 import type { FieldEncoder } from "./fields.js";
 import type { ImageWriter, Ref, Word } from "./writer.js";
@@ -130,7 +131,12 @@ export class TableEncoder {
   private split(kind: SplitKind, subject: Subject, field: Ref, needs: Needs): number {
     const slot = this.fields.slot(`part ${kind} of ${subjectName(subject)}`);
     needs.splits.add(
-      this.image.record({ [SplitRecord.Kind]: kind, [SplitRecord.Field]: field, [SplitRecord.Slot]: slot }),
+      this.image.record({
+        [SplitRecord.Kind]: kind,
+        [SplitRecord.Field]: field,
+        [SplitRecord.Slot]: slot,
+        [SplitRecord.Words]: kind === SplitKind.Sql ? encodeSqlWords(this.image) : undefined,
+      }),
     );
     return slot;
   }
