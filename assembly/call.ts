@@ -1,7 +1,7 @@
 // Reads a call from the input buffer: as one JSON document, or as separate parts.
 
 import { allocate, rewind } from "./arena";
-import { forgetFields } from "./field";
+import { findFamiliarFields, forgetFields } from "./field";
 import { Text } from "./image";
 import { member } from "./json/keys";
 import { scan } from "./json/scan";
@@ -34,6 +34,10 @@ const ROOT_NAMES = memory.data<u8>([
   4, 0, 0, 0, 0x74, 0x6f, 0x6f, 0x6c, 0, 0, 0, 0, // tool
 ], 4);
 
+const TOOL_WORD: u32 = 0x6c6f6f74;
+const ARGS_WORD: u32 = 0x73677261;
+const CONTEXT_WORD: u64 = 0x747865746e6f63;
+
 export function rootName(which: Root): Text {
   return changetype<Text>(ROOT_NAMES + min(which, Root.History + 1) * 12);
 }
@@ -57,13 +61,30 @@ export function readCall(start: i32, end: i32, length: i32): CallFault {
   const call = scan(inputStart + start, end - start, 0);
   if (call === UNKNOWN) return CallFault.Json;
   if (call.kind !== Kind.Object) return CallFault.NotAnObject;
-  const tool = rootMember(call, Root.Tool);
-  if (tool.kind !== Kind.Text) return CallFault.NoTool;
-  setRoot(Root.Tool, tool.decoded());
+  findRoots(call);
+  if (root(Root.Tool).kind !== Kind.Text) return CallFault.NoTool;
+  root(Root.Tool).decoded();
   for (let which = Root.Args; which <= Root.History; which++) {
-    if (!acceptRoot(which, rootMember(call, which))) return CallFault.BadRoot;
+    const part = root(which);
+    if (!inline.always(acceptRoot(which, part))) return CallFault.BadRoot;
   }
+  findFamiliarFields();
   return CallFault.None;
+}
+
+/** A call with only the three usual keys can have no twin of one, and needs no search. */
+function findRoots(call: Value): void {
+  let hasOtherKeys = false;
+  for (let key = call.firstKey, end = call.endKey; key !== end; key = key.next) {
+    const name = load<u64>(key.start);
+    if (key.length === 4 && u32(name) === TOOL_WORD) setRoot(Root.Tool, key.value);
+    else if (key.length === 4 && u32(name) === ARGS_WORD) setRoot(Root.Args, key.value);
+    else if (key.length === 7 && name << 8 === CONTEXT_WORD << 8) setRoot(Root.Context, key.value);
+    else hasOtherKeys = true;
+  }
+  if (!hasOtherKeys) return;
+  setRoot(Root.Tool, rootMember(call, Root.Tool));
+  for (let which = Root.Args; which <= Root.History; which++) setRoot(which, rootMember(call, which));
 }
 
 /**
@@ -100,7 +121,8 @@ function rootMember(call: Value, which: Root): Value {
 
 function acceptRoot(which: Root, value: Value): bool {
   if (value.kind === Kind.Object) setRoot(which, value);
-  else if (value !== ABSENT && value.kind !== Kind.Null) {
+  else if (value === ABSENT || value.kind === Kind.Null) setRoot(which, ABSENT);
+  else {
     faultyRoot = which;
     return false;
   }

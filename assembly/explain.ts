@@ -50,7 +50,7 @@ function writePart(output: Buffer): void {
 
 function writeRows(output: Buffer, table: usize): void {
   const all = startingRows(table);
-  const rows = applyColumns(table);
+  const rows = applyColumns(table, false);
   for (let index = nextLiveRow(all, 0); index >= 0; index = nextLiveRow(all, index + 1)) {
     const row = rowAt(table, index);
     const rule = ruleOf(word(row, RowRecord.Outcome));

@@ -1,11 +1,12 @@
 // Finds a field's value in the call. Each field has a slot, so it is looked up once however many tests read it.
 
 import { allocate } from "./arena";
+import { fillFamiliarSlots, forgetKeys, learnKey } from "./familiar-keys";
 import { link, Text, word } from "./image";
 import { member } from "./json/keys";
 import { ABSENT, placeValue, UNKNOWN, Value } from "./json/value";
 import { FieldRecord, Missing, SLOT_BYTES, Step } from "./layout/policy";
-import { Kind, VALUE_BYTES } from "./layout/value";
+import { Kind, Root, VALUE_BYTES } from "./layout/value";
 import { root } from "./roots";
 
 @unmanaged
@@ -24,12 +25,23 @@ export function useSlots(count: i32): void {
   slotCount = count;
   slots = allocate(count * SLOT_BYTES);
   clearSlots();
+  forgetKeys(count);
 }
 
 /** Empties the slots, and returns the number that marks a slot as filled from now on. */
 export function forgetFields(): i32 {
   if (callNumber === i32.MAX_VALUE) clearSlots();
   return ++callNumber;
+}
+
+/** After the roots of a scanned call are set. */
+export function findFamiliarFields(): void {
+  for (let which = Root.Args; which <= Root.History; which++) {
+    if (root(which) !== ABSENT && !fillFamiliarSlots(root(which), which, callNumber)) {
+      forgetFields();
+      return;
+    }
+  }
 }
 
 function clearSlots(): void {
@@ -57,18 +69,20 @@ export function valueOfField(field: usize): Value {
 function lookUp(field: usize, slot: Slot): Value {
   const step = word(field, FieldRecord.Step);
   if (step === Step.Item) return currentItem.kind === Kind.Null ? ABSENT : currentItem;
-  const value = step === Step.Root ? root(word(field, FieldRecord.Operand)) : childValue(field, step);
+  const value = step === Step.Root ? root(word(field, FieldRecord.Operand)) : childValue(field, step, slot);
   slot.call = callNumber;
   slot.content = changetype<usize>(value);
   return value;
 }
 
-function childValue(field: usize, step: Step): Value {
-  const parent = valueOfField(link<usize>(field, FieldRecord.Parent));
+function childValue(field: usize, step: Step, slot: Slot): Value {
+  const parentField = link<usize>(field, FieldRecord.Parent);
+  const parent = valueOfField(parentField);
   let value = ABSENT;
   if (step === Step.Key && parent.kind === Kind.Object) {
     const key = link<Text>(field, FieldRecord.Operand);
     value = member(parent, key.start, key.length);
+    if (value !== ABSENT) learnKey(identityOf(parentField), key, slot);
   } else if (step === Step.Index && parent.kind === Kind.List) value = itemAt(parent, word(field, FieldRecord.Operand));
   else if (parent !== ABSENT) return UNKNOWN;
   if (value !== ABSENT && value.kind !== Kind.Null) return value;
@@ -78,6 +92,11 @@ function childValue(field: usize, step: Step): Value {
   return missing === Missing.EmptyList && parent !== ABSENT
     ? placeValue(allocate(VALUE_BYTES), Kind.List, 0, 0)
     : ABSENT;
+}
+
+function identityOf(field: usize): usize {
+  const isRoot = word(field, FieldRecord.Step) === Step.Root;
+  return isRoot ? usize(word(field, FieldRecord.Operand)) : changetype<usize>(slotAt(word(field, FieldRecord.Slot)));
 }
 
 function itemAt(list: Value, index: i32): Value {

@@ -1,7 +1,7 @@
 // Matches groups of text patterns, which the compiler may have spread over several automata.
 
 import { runAutomaton } from "./automaton/run";
-import { List, link } from "./image";
+import { hasLink, List, link } from "./image";
 import { MatcherRecord } from "./layout/policy";
 
 /** A bit for each group that matches. There are at most 64 groups. */
@@ -10,7 +10,8 @@ export function matchingGroups(matcher: List, start: usize, length: i32): u64 {
   for (let index = 0; index < matcher.count; index++) {
     const record = matcher.link<usize>(index);
     let bits = runAutomaton(link<usize>(record, MatcherRecord.Automaton), start, length);
-    for (; bits; bits &= bits - 1) matching |= u64(1) << lowestGroup(record, bits);
+    if (!hasLink(record, MatcherRecord.Groups)) matching |= bits;
+    else for (; bits; bits &= bits - 1) matching |= u64(1) << lowestGroup(record, bits);
   }
   return matching;
 }
@@ -27,5 +28,6 @@ export function firstMatchingGroup(matcher: List, start: usize, length: i32): i3
 }
 
 function lowestGroup(record: usize, bits: u64): i32 {
-  return link<List>(record, MatcherRecord.Groups).word(i32(ctz(bits)));
+  const bit = i32(ctz(bits));
+  return hasLink(record, MatcherRecord.Groups) ? link<List>(record, MatcherRecord.Groups).word(bit) : bit;
 }

@@ -23,7 +23,7 @@ export class Instance {
   private readonly marshaller: Marshaller;
   private readonly tools = new Map<string, ToolDescription>();
   /** By the rule's position, for decisions whose text never varies. */
-  private readonly decisions = new Map<number, Decision>();
+  private readonly decisions: Decision[] = [];
 
   constructor(module: WebAssembly.Module, image: Uint8Array | undefined) {
     this.kernel = new Kernel(module, image);
@@ -44,16 +44,19 @@ export class Instance {
   /** The kernel's latest decision, whose bits are given. */
   decision(packed: number): Decision {
     if (packed & TEXT_VARIES) return this.readDecision();
-    let decision = this.decisions.get(packed >> RULE_SHIFT);
-    if (!decision) {
-      decision = this.readDecision();
-      this.decisions.set(packed >> RULE_SHIFT, decision);
-    }
-    return decision;
+    return this.decisions[packed >> RULE_SHIFT] ?? this.rememberDecision(packed >> RULE_SHIFT);
   }
 
   tool(name: string): ToolDescription {
     return this.tools.get(name) ?? this.describe(name);
+  }
+
+  private rememberDecision(position: number): Decision {
+    const decision = this.readDecision();
+    // Growing by the length keeps the array dense, and so quick.
+    this.decisions.length = Math.max(this.decisions.length, position + 1);
+    this.decisions[position] = decision;
+    return decision;
   }
 
   private readDecision(): Decision {

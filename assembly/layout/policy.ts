@@ -97,6 +97,6 @@ export const SLOT_BYTES = 8;
 /** Groups of text patterns are matched by a list of these. */
 export const enum MatcherRecord {
   Automaton,
-  /** A list: for each bit of the automaton's answer, its group. */
+  /** A list: for each bit of the automaton's answer, its group. There is none if each bit is its own group. */
   Groups,
 }

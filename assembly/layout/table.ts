@@ -37,7 +37,7 @@ export const enum ColumnRecord {
   Cells,
   /** For values, an optional text set that gives cell numbers. For patterns, a list of `MatcherRecord`s. */
   Texts,
-  /** For values and lengths, a list of `CutRecord`s. For patterns, the number of groups. */
+  /** For values and lengths, a list of `CutRecord`s. For patterns, the number of batches. */
   Cuts,
 }
 
@@ -58,14 +58,18 @@ export const enum ValueCell {
   FirstNumber,
 }
 
-/** After these, each group has a cell for a miss and one for a match. */
+/** After these, each batch of groups has a cell for every combination of misses and matches. */
 export const enum PatternCell {
   Unknown,
   Absent,
   /** Marks the rows that have a test in the column, which is skipped when they are all false already. */
   Rows,
-  FirstGroup,
+  /** Marks the rows that have no test here or further on. Once one is true, a first match needs none after it. */
+  Settled,
+  FirstBatch,
 }
+export const GROUPS_A_BATCH = 3;
+export const CELLS_A_BATCH = 1 << GROUPS_A_BATCH;
 export const MAX_PATTERN_GROUPS = 64;
 
 /** A number that some test compares with. The records stand one after another in the list, in rising order. */

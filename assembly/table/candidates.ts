@@ -47,7 +47,7 @@ export function findCandidates(tables: List, firstMatch: bool): Candidate {
     const table = tables.link<usize>(tableIndex);
     const firstOrder = word(rowAt(table, 0), RowRecord.Order);
     if (firstOrder >= limit) break;
-    const rows = applyColumns(table);
+    const rows = applyColumns(table, firstMatch);
     let previous = settled;
     for (let index = nextLiveRow(rows, 0); index >= 0; index = nextLiveRow(rows, index + 1)) {
       const row = rowAt(table, index);

@@ -12,7 +12,7 @@ export function causeOf(table: usize, index: i32, truth: Truth): usize {
   const columns = link<List>(table, TableRecord.Columns);
   for (let columnIndex = 0; columnIndex < columns.count; columnIndex++) {
     const column = columns.link<usize>(columnIndex);
-    const rows = applyColumn(column, word(table, TableRecord.CellBytes), i8x16.splat(-1));
+    const rows = applyColumn(column, word(table, TableRecord.CellBytes), i8x16.splat(-1), false);
     if (truthOfRow(rows, index) === truth) return link<usize>(column, ColumnRecord.Field);
   }
   const row = rowAt(table, index);

@@ -4,34 +4,55 @@ import { compareDecimals, shortDouble } from "../decimal";
 import { valueOfField } from "../field";
 import { hasLink, List, link, Text, word } from "../image";
 import { Value } from "../json/value";
-import { ColumnKind, ColumnRecord, CUT_WORDS, CutRecord, PatternCell, ValueCell } from "../layout/table";
+import {
+  CELLS_A_BATCH,
+  ColumnKind,
+  ColumnRecord,
+  CUT_WORDS,
+  CutRecord,
+  GROUPS_A_BATCH,
+  PatternCell,
+  ValueCell,
+} from "../layout/table";
 import { TextEntry } from "../layout/text-set";
 import { Kind, ValueFlag } from "../layout/value";
 import { matchingGroups } from "../matcher";
 import { findText } from "../text-set";
 import { countCodePoints } from "../unicode";
 
-/** `rows`, less what this column finds false or unknown. */
-export function applyColumn(column: usize, cellBytes: i32, rows: v128): v128 {
+const TRUE_BITS: u64 = 0xaaaaaaaaaaaaaaaa;
+
+/** `rows`, less what this column finds false or unknown. With `firstMatch`, it may drop those after a true one. */
+export function applyColumn(column: usize, cellBytes: i32, rows: v128, firstMatch: bool): v128 {
   const cells = link<usize>(column, ColumnRecord.Cells);
   const kind = word(column, ColumnRecord.Kind);
-  if (kind === ColumnKind.Patterns) return applyPatterns(column, cells, cellBytes, rows);
-  const value = valueOfField(link<usize>(column, ColumnRecord.Field));
-  const cell = kind === ColumnKind.Value ? valueCell(column, value) : lengthCell(column, value);
+  if (kind === ColumnKind.Patterns) {
+    if (firstMatch) rows = upToFirstTrue(rows, v128.load(cells + PatternCell.Settled * cellBytes));
+    if (!v128.any_true(v128.and(rows, v128.load(cells + PatternCell.Rows * cellBytes)))) return rows;
+  }
+  const field = link<usize>(column, ColumnRecord.Field);
+  const value = inline.always(valueOfField(field));
+  if (kind === ColumnKind.Patterns) return inline.always(applyPatterns(column, value, cells, cellBytes, rows));
+  const cell = kind === ColumnKind.Value ? inline.always(valueCell(column, value)) : lengthCell(column, value);
   return v128.and(rows, v128.load(cells + cell * cellBytes));
 }
 
-function applyPatterns(column: usize, cells: usize, cellBytes: i32, rows: v128): v128 {
-  if (!v128.any_true(v128.and(rows, v128.load(cells + PatternCell.Rows * cellBytes)))) return rows;
-  const value = valueOfField(link<usize>(column, ColumnRecord.Field));
+function upToFirstTrue(rows: v128, among: v128): v128 {
+  const low = i64x2.extract_lane(v128.and(rows, among), 0) & TRUE_BITS;
+  const high = i64x2.extract_lane(v128.and(rows, among), 1) & TRUE_BITS;
+  return v128.and(rows, i64x2(low ^ (low - 1), select<u64>(0, high ^ (high - 1), low !== 0)));
+}
+
+function applyPatterns(column: usize, value: Value, cells: usize, cellBytes: i32, rows: v128): v128 {
   if (value.kind !== Kind.Text) {
     const cell = value.kind === Kind.Absent ? PatternCell.Absent : PatternCell.Unknown;
     return v128.and(rows, v128.load(cells + cell * cellBytes));
   }
   let matching = matchingGroups(link<List>(column, ColumnRecord.Texts), value.decoded().start, value.length);
-  for (let group = 0, groups = word(column, ColumnRecord.Cuts); group < groups; group++, matching >>= 1) {
-    const cell = PatternCell.FirstGroup + group * 2 + i32(matching & 1);
+  for (let batch = 0, batches = word(column, ColumnRecord.Cuts); batch < batches; batch++) {
+    const cell = PatternCell.FirstBatch + batch * CELLS_A_BATCH + (i32(matching) & (CELLS_A_BATCH - 1));
     rows = v128.and(rows, v128.load(cells + cell * cellBytes));
+    matching >>= GROUPS_A_BATCH;
   }
   return rows;
 }

@@ -76,7 +76,7 @@ function anyRow(tables: List): Truth {
   let truth = Truth.False;
   for (let tableIndex = 0; tableIndex < tables.count; tableIndex++) {
     const table = tables.link<usize>(tableIndex);
-    const rows = applyColumns(table);
+    const rows = applyColumns(table, true);
     for (let index = nextLiveRow(rows, 0); index >= 0; index = nextLiveRow(rows, index + 1)) {
       const row = rowAt(table, index);
       const whole = applyProbes(row, RowRecord.Probes, truthOfRow(rows, index));

@@ -11,13 +11,14 @@ export function startingRows(table: usize): v128 {
   return v128.load(link<usize>(table, TableRecord.Start));
 }
 
-/** What the columns make of each row. */
-export function applyColumns(table: usize): v128 {
+/** What the columns make of each row. With `firstMatch`, rows after one that is certainly true may come out false. */
+export function applyColumns(table: usize, firstMatch: bool): v128 {
   const columns = link<List>(table, TableRecord.Columns);
   const cellBytes = word(table, TableRecord.CellBytes);
   let rows = startingRows(table);
   for (let index = 0, count = columns.count; index < count && v128.any_true(rows); index++) {
-    rows = applyColumn(columns.link<usize>(index), cellBytes, rows);
+    const column = columns.link<usize>(index);
+    rows = inline.always(applyColumn(column, cellBytes, rows, firstMatch));
   }
   return rows;
 }

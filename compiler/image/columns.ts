@@ -1,8 +1,15 @@
-import { ColumnKind, ColumnRecord, CutRecord, PatternCell } from "../../assembly/layout/table.js";
+import {
+  CELLS_A_BATCH,
+  ColumnKind,
+  ColumnRecord,
+  CutRecord,
+  GROUPS_A_BATCH,
+  PatternCell,
+} from "../../assembly/layout/table.js";
 import { Truth } from "../../assembly/layout/value.js";
 import type { Decimal, TextPattern } from "../model.js";
 import { compareDecimals, ValueCells } from "../tables/cells.js";
-import type { Column } from "../tables/table.js";
+import type { Column, Table } from "../tables/table.js";
 import { encodeMatcher } from "./matcher.js";
 import { encodeTextSet } from "./text-set.js";
 import type { ImageWriter, Ref, Word } from "./writer.js";
@@ -24,9 +31,13 @@ export class PackedCells {
   }
 }
 
-export function encodeColumn(image: ImageWriter, column: Column, field: Ref, cellBytes: number): Ref {
+export function cellBytesOf(table: Table): number {
+  return Math.ceil(table.rows.length / 4);
+}
+
+export function encodeColumn(image: ImageWriter, table: Table, column: Column, field: Ref): Ref {
   const words =
-    column.kind === "patterns" ? patternWords(image, column, cellBytes) : valueWords(image, column, cellBytes);
+    column.kind === "patterns" ? patternWords(image, table, column) : valueWords(image, column, cellBytesOf(table));
   return image.record({ ...words, [ColumnRecord.Field]: field });
 }
 
@@ -61,28 +72,41 @@ function cutWords(image: ImageWriter, cut: Decimal): Word[] {
 
 function patternWords(
   image: ImageWriter,
+  table: Table,
   column: Extract<Column, { kind: "patterns" }>,
-  cellBytes: number,
 ): Record<number, Word> {
   // In sorted order, tables with the same patterns share one automaton.
   const keys = column.tests.map(({ atom }) => JSON.stringify(atom.patterns));
   const groups = [...new Set(keys)].sort();
-  const packed = new PackedCells(PatternCell.FirstGroup + groups.length * 2, cellBytes);
+  const batches = Math.ceil(groups.length / GROUPS_A_BATCH);
+  const packed = new PackedCells(PatternCell.FirstBatch + batches * CELLS_A_BATCH, cellBytesOf(table));
   for (const [index, { row, atom }] of column.tests.entries()) {
-    const miss = PatternCell.FirstGroup + groups.indexOf(keys[index] as string) * 2;
+    const group = groups.indexOf(keys[index] as string);
+    const firstCell = PatternCell.FirstBatch + Math.floor(group / GROUPS_A_BATCH) * CELLS_A_BATCH;
     packed.and(PatternCell.Unknown, row, Truth.Unknown);
     packed.and(PatternCell.Absent, row, atom.whenAbsent);
-    packed.and(atom.negated ? miss + 1 : miss, row, Truth.False);
+    for (let matching = 0; matching < CELLS_A_BATCH; matching++) {
+      const matches = ((matching >> (group % GROUPS_A_BATCH)) & 1) === 1;
+      if (matches === atom.negated) packed.and(firstCell + matching, row, Truth.False);
+    }
   }
-  const tested = new Set(column.tests.map(({ row }) => row));
-  for (let row = 0; row < cellBytes * 4; row++) if (!tested.has(row)) packed.and(PatternCell.Rows, row, Truth.False);
+  const tested = rowsTestedBy([column]);
+  const testedFromHere = rowsTestedBy(table.columns.slice(table.columns.indexOf(column)));
+  for (const [row, { probes }] of table.rows.entries()) {
+    if (!tested.has(row)) packed.and(PatternCell.Rows, row, Truth.False);
+    if (testedFromHere.has(row) || probes.length > 0) packed.and(PatternCell.Settled, row, Truth.False);
+  }
   return {
     [ColumnRecord.Kind]: ColumnKind.Patterns,
     [ColumnRecord.Texts]: encodeMatcher(
       image,
       groups.map((key): TextPattern[] => JSON.parse(key)),
     ),
-    [ColumnRecord.Cuts]: groups.length,
+    [ColumnRecord.Cuts]: batches,
     [ColumnRecord.Cells]: image.bytes(packed.bytes),
   };
+}
+
+function rowsTestedBy(columns: Column[]): Set<number> {
+  return new Set(columns.flatMap(({ tests }) => tests.map(({ row }) => row)));
 }

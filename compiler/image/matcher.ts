@@ -9,7 +9,7 @@ export function encodeMatcher(image: ImageWriter, groups: TextPattern[][]): Ref 
     buildAutomata(groups).map(({ automaton, groups }) =>
       image.record({
         [MatcherRecord.Automaton]: encodeAutomaton(image, automaton),
-        [MatcherRecord.Groups]: image.list(groups),
+        [MatcherRecord.Groups]: groups.every((group, bit) => group === bit) ? undefined : image.list(groups),
       }),
     ),
   );

@@ -7,7 +7,7 @@ import type { Formula, Subject } from "../tables/formula.js";
 import { buildTables, type Probe, type Row, subjectName, type Table } from "../tables/table.js";
 import { structuredTests } from "../text/index.js";
 import { encodeSqlWords } from "../text/sql/index.js";
-import { encodeColumn, PackedCells } from "./columns.js";
+import { cellBytesOf, encodeColumn, PackedCells } from "./columns.js";
 import type { FieldEncoder } from "./fields.js";
 import type { ImageWriter, Ref, Word } from "./writer.js";
 
@@ -57,18 +57,18 @@ export class TableEncoder {
     );
   }
 
-  private table({ rows, columns }: Table): { ref: Ref; needs: Needs } {
+  private table(table: Table): { ref: Ref; needs: Needs } {
+    const { rows, columns } = table;
     const needs = new Needs();
-    const cellBytes = Math.ceil(rows.length / 4);
     const start = new PackedCells(1, MAX_ROWS / 4);
     for (let index = 0; index < MAX_ROWS; index++) {
       start.and(0, index, index >= rows.length ? Truth.False : rows[index]?.neverTrue ? Truth.Unknown : Truth.True);
     }
     const words: Word[] = [];
-    words[TableRecord.CellBytes] = cellBytes;
+    words[TableRecord.CellBytes] = cellBytesOf(table);
     words[TableRecord.Start] = this.image.bytes(start.bytes);
     words[TableRecord.Columns] = this.image.list(
-      columns.map((column) => encodeColumn(this.image, column, this.field(column.subject, needs), cellBytes)),
+      columns.map((column) => encodeColumn(this.image, table, column, this.field(column.subject, needs))),
     );
     return { ref: this.image.record([...words, ...rows.flatMap((row) => this.row(row, needs))]), needs };
   }
