@@ -22,10 +22,14 @@ export function hexValue(byte: i32): i32 {
 }
 
 export function sameBytes(left: usize, right: usize, length: i32): bool {
-  for (; length > 16; length -= 16, left += 16, right += 16) {
-    if (v128.any_true(v128.xor(v128.load(left), v128.load(right)))) return false;
+  let same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(left), v128.load(right))));
+  // One exit, so that a caller branches on the comparison itself.
+  for (; (same >> 4) & i32(length > 16); length -= 16) {
+    left += 16;
+    right += 16;
+    same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(left), v128.load(right))));
   }
-  return ctz(~i8x16.bitmask(i8x16.eq(v128.load(left), v128.load(right)))) >= length;
+  return same >= length;
 }
 
 /** Negative, zero or positive, by byte order, which for UTF-8 is the order of code points. */
@@ -51,11 +55,11 @@ export function findByte(start: usize, end: usize, byte: i32): usize {
 
 export function hashBytes(start: usize, length: i32): u32 {
   let hash = u32(length);
-  for (let left = length; left > 0; left -= 4) {
-    const padding = u32(max(4 - left, 0)) << 3;
-    hash = (hash ^ (load<u32>(start) & (u32.MAX_VALUE >> padding))) * HASH_MULTIPLIER;
-    hash ^= hash >> HASH_SHIFT;
-    start += 4;
-  }
-  return hash;
+  for (const last = start + (length & ~3); start < last; start += 4) hash = mixHash(hash, load<u32>(start));
+  return mixHash(hash, load<u32>(start) & ~(u32.MAX_VALUE << (length << 3)));
+}
+
+function mixHash(hash: u32, word: u32): u32 {
+  hash = (hash ^ word) * HASH_MULTIPLIER;
+  return hash ^ (hash >> HASH_SHIFT);
 }

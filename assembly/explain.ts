@@ -11,8 +11,9 @@ import { Truth } from "./layout/value";
 import { writeDecision } from "./message";
 import { nextPart, splits } from "./split";
 import { causeOf } from "./table/cause";
+import { certainRows } from "./table/column";
 import { applyProbes } from "./table/probe";
-import { applyColumns, nextLiveRow, rowAt, startingRows, truthOfRow } from "./table/table";
+import { applyColumns, everyRow, firstRow, rowAt, truthOfRow } from "./table/table";
 import { forgetVerdict, ruleOf, walkLayers } from "./walk";
 
 /** Every row is tested again for each part, so only this many parts are explained. */
@@ -49,13 +50,15 @@ function writePart(output: Buffer): void {
 }
 
 function writeRows(output: Buffer, table: usize): void {
-  const all = startingRows(table);
-  const rows = applyColumns(table, false);
-  for (let index = nextLiveRow(all, 0); index >= 0; index = nextLiveRow(all, index + 1)) {
+  const possible = applyColumns(table, false);
+  const certain = certainRows;
+  for (let rows = everyRow(table); rows; rows &= rows - 1) {
+    const index = firstRow(rows);
     const row = rowAt(table, index);
     const rule = ruleOf(word(row, RowRecord.Outcome));
     if (rule === NO_RULE) continue;
-    const truth = applyProbes(row, RowRecord.PartProbes, applyProbes(row, RowRecord.Probes, truthOfRow(rows, index)));
+    const whole = applyProbes(row, RowRecord.Probes, truthOfRow(possible, certain, index));
+    const truth = applyProbes(row, RowRecord.PartProbes, whole);
     output.separate().ascii("[").integer(rule).separate().integer(truth);
     const cause: usize = truth === Truth.True ? 0 : causeOf(table, index, truth);
     if (cause) {

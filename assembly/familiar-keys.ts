@@ -19,7 +19,7 @@ class FamiliarKey {
   slot: Slot;
 }
 
-const ENTRIES_A_FIELD = 8;
+const ENTRIES_A_FIELD = 16;
 
 let entries: usize = 0;
 let mask: u32 = 0;
@@ -45,7 +45,7 @@ export function fillFamiliarSlots(object: Value, parent: usize, callNumber: i32)
   if (object.flags & ValueFlag.WideKeys) return true;
   for (let key = object.firstKey, end = object.endKey; key !== end; key = key.next) {
     const entry = entryFor(parent, key.fingerprint);
-    if (entry.fingerprint !== key.fingerprint || entry.parent !== parent) continue;
+    if ((entry.fingerprint ^ key.fingerprint) | u32(entry.parent ^ parent)) continue;
     const name = entry.name.start;
     const start = key.start;
     const length = key.length;
@@ -62,5 +62,5 @@ export function fillFamiliarSlots(object: Value, parent: usize, callNumber: i32)
 }
 
 function entryFor(parent: usize, fingerprint: u32): FamiliarKey {
-  return changetype<FamiliarKey>(entries + ((fingerprint + u32(parent)) & mask) * offsetof<FamiliarKey>());
+  return changetype<FamiliarKey>(entries + (((fingerprint >> 12) + u32(parent)) & mask) * offsetof<FamiliarKey>());
 }

@@ -11,7 +11,8 @@ export function findText(set: usize, start: usize, length: i32): usize {
   for (; hasLink(entry, TextEntry.Text); entry += TEXT_ENTRY_WORDS << 2) {
     const text = link<Text>(entry, TextEntry.Text);
     const candidate = text.start;
-    if (text.length === length && inline.always(sameBytes(candidate, start, length))) return entry;
+    if (text.length !== length) continue;
+    if (inline.always(sameBytes(candidate, start, length))) return entry;
   }
   return 0;
 }

@@ -58,7 +58,8 @@ export class Kernel {
   /** Without an image, the module must have one built in. */
   constructor(module: WebAssembly.Module, image?: Uint8Array) {
     const isRemit = WebAssembly.Module.imports(module).length === 0;
-    this.exports = (isRemit ? new WebAssembly.Instance(module).exports : {}) as unknown as KernelExports;
+    // The engine's own object of exports is slower to read than a copy.
+    this.exports = { ...(isRemit ? new WebAssembly.Instance(module).exports : {}) } as unknown as KernelExports;
     if (this.exports.abi_version?.() !== ABI_VERSION) {
       throw new Error(`This is not a Remit module with ABI version ${ABI_VERSION}.`);
     }

@@ -16,7 +16,7 @@ export const BY_TEXT = -1;
 const NO_SLOT = -1;
 const PARTS = ["args", "context", "facts", "history"];
 /** Beyond this, `TextEncoder` makes up for the cost of calling it. */
-const LONGEST_COPIED_BY_HAND = 64;
+const LONGEST_COPIED_BY_HAND = 32;
 const MOST_KEYS_REMEMBERED = 64;
 
 /** An object on the way to the fields that are read. */
@@ -57,7 +57,6 @@ export class Branch {
 const UNUSUAL = new Branch(NO_SLOT);
 
 export class Marshaller {
-  private bytes: Uint8Array = new Uint8Array();
   private words: Int32Array = new Int32Array();
   private doubles: Float64Array = new Float64Array();
   private readonly slots: number;
@@ -73,10 +72,9 @@ export class Marshaller {
   /** The packed decision, or `BY_TEXT`. */
   decide(call: object, plan: number, reads: Branch): number {
     const { exports, inputStart } = this.kernel;
-    if (this.bytes.length === 0) {
-      this.bytes = this.kernel.bytes();
-      this.words = new Int32Array(this.bytes.buffer);
-      this.doubles = new Float64Array(this.bytes.buffer);
+    if (this.words.length === 0) {
+      this.words = new Int32Array(exports.memory.buffer);
+      this.doubles = new Float64Array(exports.memory.buffer);
     }
     this.callNumber = exports.begin_fields();
     this.nextValue = inputStart;
@@ -87,10 +85,11 @@ export class Marshaller {
   }
 
   private members(object: object, branch: Branch, isCall: boolean): boolean {
+    const { keys, targets } = branch;
     let position = 0;
     let hasTool = false;
     for (const key in object) {
-      const target = branch.keys[position] === key ? branch.targets[position] : branch.learn(position, key);
+      const target = position < keys.length && keys[position] === key ? targets[position] : branch.learn(position, key);
       position++;
       if (target === undefined) continue;
       // biome-ignore lint/suspicious/noPrototypeBuiltins: inside for-in V8 removes this check, but not Object.hasOwn
@@ -131,18 +130,11 @@ export class Marshaller {
 
   private text(text: string): boolean {
     const { length } = text;
-    const start = this.textStart - mostBytes(text);
+    const start = (this.textStart - mostBytes(text) - 4) & ~3;
     if (start < this.nextValue) return false;
     this.textStart = start;
-    if (length <= LONGEST_COPIED_BY_HAND) {
-      const { bytes } = this;
-      let units = 0;
-      for (let index = 0; index < length; index++) {
-        const unit = text.charCodeAt(index);
-        bytes[start + index] = unit;
-        units |= unit;
-      }
-      if (units < 0x80) return this.place(Kind.Text, start, length);
+    if (length <= LONGEST_COPIED_BY_HAND && copyAscii(text, this.words, start >> 2)) {
+      return this.place(Kind.Text, start, length);
     }
     return text.isWellFormed() && this.place(Kind.Text, start, this.kernel.writeAt(start, text));
   }
@@ -160,6 +152,30 @@ export class Marshaller {
   }
 }
 
+/** False if the text is not all ASCII. */
+function copyAscii(text: string, words: Int32Array, at: number): boolean {
+  const { length } = text;
+  let units = 0;
+  let index = 0;
+  for (; index + 4 <= length; index += 4) {
+    const first = text.charCodeAt(index);
+    const second = text.charCodeAt(index + 1);
+    const third = text.charCodeAt(index + 2);
+    const fourth = text.charCodeAt(index + 3);
+    words[at++] = first | (second << 8) | (third << 16) | (fourth << 24);
+    units |= first | second | third | fourth;
+  }
+  let last = 0;
+  for (let shift = 0; index < length; index++, shift += 8) {
+    const unit = text.charCodeAt(index);
+    last |= unit << shift;
+    units |= unit;
+  }
+  words[at] = last;
+  return units < 0x80;
+}
+
+/** `Object.getPrototypeOf` would cost as much as copying a field. */
 function isPlain(value: unknown): boolean {
-  return typeof value === "object" && Object.getPrototypeOf(value) === Object.prototype;
+  return typeof value === "object" && value?.constructor === Object && !Array.isArray(value);
 }

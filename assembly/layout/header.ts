@@ -17,7 +17,7 @@ export const enum Header {
 }
 export const HEADER_BYTES = 24;
 
-// A hash starts as the length in bytes. For each 32-bit word, the last padded with zeros:
+// A hash starts as the length in bytes. The bytes are padded with one to four zeros, and for each 32-bit word:
 // hash = (hash ^ word) * HASH_MULTIPLIER, then hash ^= hash >>> HASH_SHIFT.
 export const HASH_MULTIPLIER = 0x2c1b3c6d;
 export const HASH_SHIFT = 15;

@@ -1,19 +1,23 @@
 // A decision table. Each row is a conjunction of tests. Each column sorts one field's value into a *cell*, which
 // says for every row at once what that row's tests on the field make of such a value.
 //
-// A cell has two bits for each row: 00 false, 01 unknown, 11 true. So ANDing cells is three-valued `and`.
-// Cells are stored `CellBytes` apart and read 16 bytes at a time; the table's first cell masks what lies beyond.
+// A cell is two sets of rows: the *possible* ones, which are not false, and then the *certain* ones, which are true.
+// So ANDing cells is three-valued `and`. Each set takes `SetBytes` and is read 8 bytes at a time; the table's own
+// sets mask what lies beyond. With a row's two bits side by side:
 //
 //   rule 1: amount > 500            amount   unknown  absent  < 500   = 500   > 500
-//   rule 2: amount <= 500           rule 1     01       01      00      00      11
-//                                   rule 2     01       01      11      11      00
+//   rule 2: amount <= 500           rule 1     10       10      00      00      11
+//                                   rule 2     10       10      11      11      00
 
 export const MAX_ROWS = 64;
 
 export const enum TableRecord {
-  CellBytes,
-  /** The cell to start from. */
-  Start,
+  /** The sets to start from. */
+  PossibleLow,
+  PossibleHigh,
+  CertainLow,
+  CertainHigh,
+  SetBytes,
   /** A list of `ColumnRecord`s, cheapest first. */
   Columns,
   /** The `RowRecord`s follow, in order. */

@@ -5,8 +5,9 @@ import { create } from "../arena";
 import { hasLink, List, word } from "../image";
 import { RowRecord } from "../layout/table";
 import { Truth } from "../layout/value";
+import { certainRows } from "./column";
 import { applyProbes } from "./probe";
-import { applyColumns, nextLiveRow, rowAt, truthOfRow } from "./table";
+import { applyColumns, firstRow, rowAt, truthOfRow } from "./table";
 
 @unmanaged
 export class Candidate {
@@ -47,13 +48,13 @@ export function findCandidates(tables: List, firstMatch: bool): Candidate {
     const table = tables.link<usize>(tableIndex);
     const firstOrder = word(rowAt(table, 0), RowRecord.Order);
     if (firstOrder >= limit) break;
-    const rows = applyColumns(table, firstMatch);
     let previous = settled;
-    for (let index = nextLiveRow(rows, 0); index >= 0; index = nextLiveRow(rows, index + 1)) {
+    for (let rows = applyColumns(table, firstMatch), certain = certainRows; rows; rows &= rows - 1) {
+      const index = firstRow(rows);
       const row = rowAt(table, index);
       const order = word(row, RowRecord.Order);
       if (order >= limit) break;
-      let truth = truthOfRow(rows, index);
+      let truth = truthOfRow(rows, certain, index);
       if (hasLink(row, RowRecord.Probes)) truth = applyProbes(row, RowRecord.Probes, truth);
       if (truth === Truth.False) continue;
       if (previous === settled) previous = settled = lastBefore(settled, firstOrder);

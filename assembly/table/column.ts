@@ -1,4 +1,4 @@
-// Sorts a field's value into its cell. layout/table.ts explains cells.
+// Sorts each column's value into its cell, and ANDs the cells. layout/table.ts explains cells.
 
 import { compareDecimals, shortDouble } from "../decimal";
 import { valueOfField } from "../field";
@@ -12,6 +12,7 @@ import {
   CutRecord,
   GROUPS_A_BATCH,
   PatternCell,
+  TableRecord,
   ValueCell,
 } from "../layout/table";
 import { TextEntry } from "../layout/text-set";
@@ -19,42 +20,55 @@ import { Kind, ValueFlag } from "../layout/value";
 import { matchingGroups } from "../matcher";
 import { findText } from "../text-set";
 import { countCodePoints } from "../unicode";
+import { columnsOf, everyRow } from "./table";
 
-const TRUE_BITS: u64 = 0xaaaaaaaaaaaaaaaa;
+/** The rows that the latest columns all found true. */
+export let certainRows: u64 = 0;
 
-/** `rows`, less what this column finds false or unknown. With `firstMatch`, it may drop those after a true one. */
-export function applyColumn(column: usize, cellBytes: i32, rows: v128, firstMatch: bool): v128 {
-  const cells = link<usize>(column, ColumnRecord.Cells);
-  const kind = word(column, ColumnRecord.Kind);
-  if (kind === ColumnKind.Patterns) {
-    if (firstMatch) rows = upToFirstTrue(rows, v128.load(cells + PatternCell.Settled * cellBytes));
-    if (!v128.any_true(v128.and(rows, v128.load(cells + PatternCell.Rows * cellBytes)))) return rows;
+/** `applyColumns`, for the columns from `first` to before `end`, starting with these rows as certain. */
+export function applyColumnRange(table: usize, first: i32, end: i32, certain: u64, firstMatch: bool): u64 {
+  const columns = columnsOf(table);
+  const setBytes = word(table, TableRecord.SetBytes);
+  const cellBytes = setBytes << 1;
+  let possible = everyRow(table);
+  for (let index = first; index < end; index++) {
+    const column = columns.link<usize>(index);
+    const cells = link<usize>(column, ColumnRecord.Cells);
+    const kind = word(column, ColumnRecord.Kind);
+    if (kind === ColumnKind.Patterns) {
+      const trueRows = firstMatch ? certain & load<u64>(cells + PatternCell.Settled * cellBytes) : 0;
+      possible &= trueRows ^ (trueRows - 1);
+      if (!(possible & load<u64>(cells + PatternCell.Rows * cellBytes))) continue;
+    }
+    const field = link<usize>(column, ColumnRecord.Field);
+    const value = inline.always(valueOfField(field));
+    let cell: i32;
+    if (kind === ColumnKind.Value) cell = inline.always(valueCell(column, value));
+    else if (kind === ColumnKind.Length) cell = lengthCell(column, value);
+    else if (value.kind !== Kind.Text) cell = value.kind === Kind.Absent ? PatternCell.Absent : PatternCell.Unknown;
+    else {
+      const matcher = link<List>(column, ColumnRecord.Texts);
+      const start = value.decoded().start;
+      const length = value.length;
+      const matching = inline.always(matchingGroups(matcher, start, length));
+      for (let batch = word(column, ColumnRecord.Cuts) - 1; batch > 0; batch--) {
+        const sets = cells + batchCell(batch, matching) * cellBytes;
+        possible &= load<u64>(sets);
+        certain &= load<u64>(sets + setBytes);
+      }
+      cell = batchCell(0, matching);
+    }
+    possible &= load<u64>(cells + cell * cellBytes);
+    certain &= load<u64>(cells + cell * cellBytes + setBytes);
+    if (!possible) break;
   }
-  const field = link<usize>(column, ColumnRecord.Field);
-  const value = inline.always(valueOfField(field));
-  if (kind === ColumnKind.Patterns) return inline.always(applyPatterns(column, value, cells, cellBytes, rows));
-  const cell = kind === ColumnKind.Value ? inline.always(valueCell(column, value)) : lengthCell(column, value);
-  return v128.and(rows, v128.load(cells + cell * cellBytes));
+  certainRows = certain & possible;
+  return possible;
 }
 
-function upToFirstTrue(rows: v128, among: v128): v128 {
-  const low = i64x2.extract_lane(v128.and(rows, among), 0) & TRUE_BITS;
-  const high = i64x2.extract_lane(v128.and(rows, among), 1) & TRUE_BITS;
-  return v128.and(rows, i64x2(low ^ (low - 1), select<u64>(0, high ^ (high - 1), low !== 0)));
-}
-
-function applyPatterns(column: usize, value: Value, cells: usize, cellBytes: i32, rows: v128): v128 {
-  if (value.kind !== Kind.Text) {
-    const cell = value.kind === Kind.Absent ? PatternCell.Absent : PatternCell.Unknown;
-    return v128.and(rows, v128.load(cells + cell * cellBytes));
-  }
-  let matching = matchingGroups(link<List>(column, ColumnRecord.Texts), value.decoded().start, value.length);
-  for (let batch = 0, batches = word(column, ColumnRecord.Cuts); batch < batches; batch++) {
-    const cell = PatternCell.FirstBatch + batch * CELLS_A_BATCH + (i32(matching) & (CELLS_A_BATCH - 1));
-    rows = v128.and(rows, v128.load(cells + cell * cellBytes));
-    matching >>= GROUPS_A_BATCH;
-  }
-  return rows;
+function batchCell(batch: i32, matching: u64): i32 {
+  const combination = i32(matching >> (batch * GROUPS_A_BATCH)) & (CELLS_A_BATCH - 1);
+  return PatternCell.FirstBatch + batch * CELLS_A_BATCH + combination;
 }
 
 function valueCell(column: usize, value: Value): i32 {

@@ -12,7 +12,8 @@ import { Part } from "../part";
 import { testGlob } from "../path/glob";
 import { testSql } from "../sql/index";
 import { both, either, negate } from "../truth";
-import { applyColumns, nextLiveRow, rowAt, truthOfRow } from "./table";
+import { certainRows } from "./column";
+import { applyColumns, firstRow, rowAt, truthOfRow } from "./table";
 
 /** `truth`, and the probes in one of a row's two lists. */
 export function applyProbes(row: usize, list: RowRecord, truth: Truth): Truth {
@@ -76,10 +77,10 @@ function anyRow(tables: List): Truth {
   let truth = Truth.False;
   for (let tableIndex = 0; tableIndex < tables.count; tableIndex++) {
     const table = tables.link<usize>(tableIndex);
-    const rows = applyColumns(table, true);
-    for (let index = nextLiveRow(rows, 0); index >= 0; index = nextLiveRow(rows, index + 1)) {
+    for (let rows = applyColumns(table, true), certain = certainRows; rows; rows &= rows - 1) {
+      const index = firstRow(rows);
       const row = rowAt(table, index);
-      const whole = applyProbes(row, RowRecord.Probes, truthOfRow(rows, index));
+      const whole = applyProbes(row, RowRecord.Probes, truthOfRow(rows, certain, index));
       truth = either(truth, applyProbes(row, RowRecord.PartProbes, whole));
       if (truth === Truth.True) return truth;
     }

@@ -1,26 +1,24 @@
-// A view of a `TableRecord`, and of the cell that its columns leave.
+// A view of a `TableRecord`. A set of its rows is a 64-bit word, with the first row in the lowest bit.
 
-import { List, link, word } from "../image";
+import { List, link } from "../image";
 import { ROW_WORDS, TableRecord } from "../layout/table";
 import { Truth } from "../layout/value";
-import { applyColumn } from "./column";
+import { applyColumnRange } from "./column";
 
-const POSSIBLE_BITS: u64 = 0x5555555555555555;
-
-export function startingRows(table: usize): v128 {
-  return v128.load(link<usize>(table, TableRecord.Start));
+export function everyRow(table: usize): u64 {
+  return load<u64>(table, TableRecord.PossibleLow << 2);
 }
 
-/** What the columns make of each row. With `firstMatch`, rows after one that is certainly true may come out false. */
-export function applyColumns(table: usize, firstMatch: bool): v128 {
-  const columns = link<List>(table, TableRecord.Columns);
-  const cellBytes = word(table, TableRecord.CellBytes);
-  let rows = startingRows(table);
-  for (let index = 0, count = columns.count; index < count && v128.any_true(rows); index++) {
-    const column = columns.link<usize>(index);
-    rows = inline.always(applyColumn(column, cellBytes, rows, firstMatch));
-  }
-  return rows;
+export function columnsOf(table: usize): List {
+  return link<List>(table, TableRecord.Columns);
+}
+
+/**
+ * The rows that no column finds false. Those that are true are left in `certainRows`, until the next table is used.
+ * With `firstMatch`, rows after one that is true whatever its probes say may come out false.
+ */
+export function applyColumns(table: usize, firstMatch: bool): u64 {
+  return applyColumnRange(table, 0, columnsOf(table).count, load<u64>(table, TableRecord.CertainLow << 2), firstMatch);
 }
 
 /** The `RowRecord` at an index. */
@@ -28,16 +26,10 @@ export function rowAt(table: usize, index: i32): usize {
   return table + ((TableRecord.FirstRow + index * ROW_WORDS) << 2);
 }
 
-/** The first row from `index` on that is not false, or -1. */
-export function nextLiveRow(rows: v128, index: i32): i32 {
-  const wanted = POSSIBLE_BITS << (u64(index) << 1);
-  const low = i64x2.extract_lane(rows, 0) & wanted;
-  if (index < 32 && low) return i32(ctz(low) >> 1);
-  const high = i64x2.extract_lane(rows, 1) & (index < 32 ? POSSIBLE_BITS : wanted);
-  return index < 64 && high ? 32 + i32(ctz(high) >> 1) : -1;
+export function firstRow(rows: u64): i32 {
+  return i32(ctz(rows));
 }
 
-export function truthOfRow(rows: v128, index: i32): Truth {
-  const half = index < 32 ? i64x2.extract_lane(rows, 0) : i64x2.extract_lane(rows, 1);
-  return popcnt(i32(half >> (i64(index) << 1)) & 3);
+export function truthOfRow(possible: u64, certain: u64, index: i32): Truth {
+  return i32((possible >> index) & 1) + i32((certain >> index) & 1);
 }

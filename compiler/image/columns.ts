@@ -20,34 +20,35 @@ export class PackedCells {
 
   constructor(
     count: number,
-    private readonly cellBytes: number,
+    private readonly setBytes: number,
   ) {
-    this.bytes = new Uint8Array(count * cellBytes).fill(0xff);
+    this.bytes = new Uint8Array(count * setBytes * 2).fill(0xff);
   }
 
   and(cell: number, row: number, truth: Truth): void {
-    const cleared = truth === Truth.True ? 0b00 : truth === Truth.Unknown ? 0b10 : 0b11;
-    (this.bytes[cell * this.cellBytes + (row >> 2)] as number) &= ~(cleared << ((row & 3) * 2));
+    const possible = cell * this.setBytes * 2 + (row >> 3);
+    if (truth === Truth.False) (this.bytes[possible] as number) &= ~(1 << (row & 7));
+    if (truth !== Truth.True) (this.bytes[possible + this.setBytes] as number) &= ~(1 << (row & 7));
   }
 }
 
-export function cellBytesOf(table: Table): number {
-  return Math.ceil(table.rows.length / 4);
+export function setBytesOf(table: Table): number {
+  return Math.ceil(table.rows.length / 8);
 }
 
 export function encodeColumn(image: ImageWriter, table: Table, column: Column, field: Ref): Ref {
   const words =
-    column.kind === "patterns" ? patternWords(image, table, column) : valueWords(image, column, cellBytesOf(table));
+    column.kind === "patterns" ? patternWords(image, table, column) : valueWords(image, column, setBytesOf(table));
   return image.record({ ...words, [ColumnRecord.Field]: field });
 }
 
 function valueWords(
   image: ImageWriter,
   column: Exclude<Column, { kind: "patterns" }>,
-  cellBytes: number,
+  setBytes: number,
 ): Record<number, Word> {
   const cells = new ValueCells(column.tests.map(({ atom }) => atom));
-  const packed = new PackedCells(cells.count, cellBytes);
+  const packed = new PackedCells(cells.count, setBytes);
   for (const { row, atom } of column.tests) {
     for (const [cell, truth] of cells.truths(atom).entries()) packed.and(cell, row, truth);
   }
@@ -79,7 +80,7 @@ function patternWords(
   const keys = column.tests.map(({ atom }) => JSON.stringify(atom.patterns));
   const groups = [...new Set(keys)].sort();
   const batches = Math.ceil(groups.length / GROUPS_A_BATCH);
-  const packed = new PackedCells(PatternCell.FirstBatch + batches * CELLS_A_BATCH, cellBytesOf(table));
+  const packed = new PackedCells(PatternCell.FirstBatch + batches * CELLS_A_BATCH, setBytesOf(table));
   for (const [index, { row, atom }] of column.tests.entries()) {
     const group = groups.indexOf(keys[index] as string);
     const firstCell = PatternCell.FirstBatch + Math.floor(group / GROUPS_A_BATCH) * CELLS_A_BATCH;

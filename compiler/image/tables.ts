@@ -7,7 +7,7 @@ import type { Formula, Subject } from "../tables/formula.js";
 import { buildTables, type Probe, type Row, subjectName, type Table } from "../tables/table.js";
 import { structuredTests } from "../text/index.js";
 import { encodeSqlWords } from "../text/sql/index.js";
-import { cellBytesOf, encodeColumn, PackedCells } from "./columns.js";
+import { encodeColumn, PackedCells, setBytesOf } from "./columns.js";
 import type { FieldEncoder } from "./fields.js";
 import type { ImageWriter, Ref, Word } from "./writer.js";
 
@@ -60,13 +60,12 @@ export class TableEncoder {
   private table(table: Table): { ref: Ref; needs: Needs } {
     const { rows, columns } = table;
     const needs = new Needs();
-    const start = new PackedCells(1, MAX_ROWS / 4);
+    const start = new PackedCells(1, MAX_ROWS / 8);
     for (let index = 0; index < MAX_ROWS; index++) {
       start.and(0, index, index >= rows.length ? Truth.False : rows[index]?.neverTrue ? Truth.Unknown : Truth.True);
     }
-    const words: Word[] = [];
-    words[TableRecord.CellBytes] = cellBytesOf(table);
-    words[TableRecord.Start] = this.image.bytes(start.bytes);
+    const words: Word[] = [...new Int32Array(start.bytes.buffer)];
+    words[TableRecord.SetBytes] = setBytesOf(table);
     words[TableRecord.Columns] = this.image.list(
       columns.map((column) => encodeColumn(this.image, table, column, this.field(column.subject, needs))),
     );
