@@ -1,0 +1,79 @@
+import Big from "big.js";
+import { expect, test } from "vitest";
+import { MAX_DIGITS } from "../../assembly/layout/expression.js";
+import { randomFrom } from "./generate.js";
+import { evaluate, evaluatorsFor } from "./support.js";
+
+const PAIRS = 100 * Number(process.env.REMIT_FUZZ ?? 30);
+
+const Exact = Big();
+Exact.DP = 4 * MAX_DIGITS;
+
+function quotient(a, b) {
+  const result = b.eq(0) ? undefined : a.div(b);
+  return result?.times(b).eq(a) ? result : undefined;
+}
+
+const OPERATIONS = {
+  "args.a + args.b": (a, b) => a.plus(b),
+  "args.a - args.b": (a, b) => a.minus(b),
+  "args.a * args.b": (a, b) => a.times(b),
+  "args.a / args.b": quotient,
+  "args.a % args.b": (a, b) => (b.eq(0) ? undefined : a.mod(b)),
+  "args.a * args.b / args.b": (a, b) => (b.eq(0) ? undefined : a),
+  "(args.a + args.b) * 0.25 - args.b": (a, b) => a.plus(b).times(0.25).minus(b),
+  "[args.a, args.b, -args.a, 0.01].sum()": (_a, b) => b.plus(0.01),
+  "max(args.a, args.b)": (a, b) => (a.gt(b) ? a : b),
+  "int(args.a)": (a) => a.round(0, Big.roundDown),
+  "double(string(args.a))": (a) => a,
+  "args.a < args.b ? -1 : args.a == args.b ? 0 : 1": (a, b) => new Exact(a.cmp(b)),
+  "args.a + 1 <= args.b + 1 ? 1 : 0": (a, b) => new Exact(Number(a.lte(b))),
+};
+
+/** Around the sizes at which the kernel changes its method, and rich in the nines and zeros that make carries. */
+function decimal({ below, pick }) {
+  const alphabet = pick(["0123456789", "0123456789", "09", "9", "0", "25"]);
+  const digits = (count) => Array.from({ length: count }, () => pick(alphabet)).join("");
+  const whole = below(5) ? `${1 + below(9)}${digits(pick([0, 0, 1, 2, 8, 9, 16, 17, 18, 19]))}` : "0";
+  const fraction = below(2) ? `.${digits(pick([1, 2, 2, 2, 9, 17]))}` : "";
+  return `${pick(["", "", "-"])}${whole}${fraction}${below(6) ? "" : `${pick(["e", "E+", "e-"])}${below(10)}`}`;
+}
+
+test("arithmetic agrees with big.js, digit for digit", () => {
+  const evaluators = evaluatorsFor(Object.keys(OPERATIONS));
+  const random = randomFrom(1);
+  const wrong = [];
+  for (let pair = 0; pair < PAIRS; pair++) {
+    const a = decimal(random);
+    const b = random.below(20) ? decimal(random) : a;
+    for (const [index, [source, exact]] of Object.entries(OPERATIONS).entries()) {
+      const ours = evaluators[index]({ args: `{"a":${a},"b":${b}}` });
+      const theirs = exact(new Exact(a), new Exact(b));
+      if (ours && theirs ? !theirs.eq(ours) : ours || theirs)
+        wrong.push({ source, a, b, ours, theirs: theirs?.toString() });
+    }
+  }
+  expect(wrong.slice(0, 5)).toEqual([]);
+});
+
+test.each([
+  ["0.1 + 0.2 == 0.3", "true"],
+  ["9007199254740993 > 9007199254740992", "true"],
+  ["7 / 2", "3.5"],
+  ["1 == 1.0 && 1u == 1 && 0x10 == 16", "true"],
+  ["9223372036854775807 + 1", "9223372036854775808"],
+  ["1 / 3", undefined],
+  ["1 / 0", undefined],
+  ["1 % 0", undefined],
+  ["1e99 + 1 > 1e99", "true"],
+  ["1e100 + 1 > 1e100", undefined],
+])("%s is %s", (expression, value) => expect(evaluate(expression)).toBe(value));
+
+test("numbers too long for arithmetic still compare exactly", () => {
+  const long = "7".repeat(5000);
+  const args = `{"a":${long}1,"b":${long}2,"huge":1e999999999,"tiny":1e-999999999}`;
+  expect(evaluate("args.a < args.b && args.huge > args.b && args.tiny > 0", { args })).toBe("true");
+  for (const expression of ["args.a + 1", "args.huge + args.tiny", "args.huge * args.huge", "args.huge / args.tiny"]) {
+    expect(evaluate(expression, { args }), expression).toBeUndefined();
+  }
+});
