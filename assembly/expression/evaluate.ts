@@ -1,7 +1,6 @@
 // Walks an expression's nodes. Nothing here fails: whatever goes wrong is a value that is not known, which spreads
 // outwards until `&&`, `||`, `all` or `exists` finds an answer that does not depend on it.
 
-import { allocate } from "../arena";
 import { List, link, Text, word } from "../image";
 import { fingerprintOf } from "../json/keys";
 import { Key, UNKNOWN, Value } from "../json/value";
@@ -12,49 +11,46 @@ import { root } from "../roots";
 import { findText } from "../text-set";
 import { negate } from "../truth";
 import { isSpent, renewBudget, spend, spendOnCharacters } from "./budget";
+import { test, testOperand } from "./condition";
 import { newNumber } from "./number";
 import { operate } from "./operations";
-import {
-  append,
-  DURATION,
-  fromTruth,
-  isKnown,
-  memberOf,
-  newContainer,
-  newText,
-  newValue,
-  take,
-  toTruth,
-} from "./values";
+import { emptySlots, slotAt } from "./slots";
+import { append, DURATION, fromTruth, isKnown, memberOf, newContainer, newText, newValue, take } from "./values";
 
 /** A node binds at most two variables. */
 const VARIABLES = memory.data(MAX_NESTING * 2 * 4);
 /** Just past the innermost variable. */
 let variablesEnd: usize = VARIABLES;
-/** The values of `Op.Once` nodes, each 0 until it is first needed. */
-let slots: usize = 0;
 
 export function run(program: usize): Value {
-  const slotCount = word(program, Program.Slots);
-  slots = allocate(slotCount << 2);
-  for (let slot = 0; slot < slotCount; slot++) store<usize>(slots + (slot << 2), 0);
+  emptySlots(word(program, Program.Slots));
   variablesEnd = VARIABLES;
   renewBudget();
   const value = evaluate(link<usize>(program, Program.Body));
   return isSpent() ? UNKNOWN : value;
 }
 
-function operand(node: usize, index: i32): Value {
+export function operand(node: usize, index: i32): Value {
   return evaluate(link<usize>(node, Node.FirstOperand + index));
 }
 
-function evaluate(node: usize): Value {
+/** The commonest operations are kept apart from the rest, so that they do not pay for its large stack frame. */
+export function evaluate(node: usize): Value {
+  const op = word(node, Node.Op);
+  if (op === Op.Constant) return link<Value>(node, Node.Detail);
+  if (op === Op.Variable) return variable(node);
+  return op === Op.Select ? follow(node) : compute(node);
+}
+
+function variable(node: usize): Value {
+  return load<Value>(variablesEnd - ((word(node, Node.Detail) + 1) << 2));
+}
+
+function compute(node: usize): Value {
   if (!spend(1)) return UNKNOWN;
   const op = word(node, Node.Op);
   const detail = word(node, Node.Detail);
   switch (op) {
-    case Op.Constant:
-      return newValue(detail, 0, 0);
     case Op.Text:
     case Op.Number:
     case Op.Seconds: {
@@ -68,12 +64,8 @@ function evaluate(node: usize): Value {
       const list = memberOf(root(Root.History), name.start, name.length);
       return list.kind === Kind.Absent || list.kind === Kind.Null ? newContainer(Kind.List, 0) : list;
     }
-    case Op.Variable:
-      return load<Value>(variablesEnd - ((detail + 1) << 2));
-    case Op.Select:
-      return follow(operand(node, 0), link<List>(node, Node.Detail));
     case Op.Once: {
-      const slot = slots + (detail << 2);
+      const slot = slotAt(detail);
       if (!load<usize>(slot)) store<Value>(slot, operand(node, 0));
       return load<Value>(slot);
     }
@@ -86,12 +78,16 @@ function evaluate(node: usize): Value {
       return value;
     }
     case Op.Choose: {
-      const truth = toTruth(operand(node, 0));
+      const truth = testOperand(node, 0);
       return truth === Truth.Unknown ? UNKNOWN : operand(node, truth === Truth.True ? 1 : 2);
     }
     case Op.And:
     case Op.Or:
-      return fromTruth(combine(node, op === Op.And ? Truth.False : Truth.True));
+    case Op.Not:
+    case Op.Equal:
+    case Op.Less:
+    case Op.LessOrEqual:
+      return fromTruth(test(node));
     case Op.List:
     case Op.Object:
       return build(node, op === Op.Object);
@@ -103,6 +99,7 @@ function evaluate(node: usize): Value {
     }
     case Op.All:
     case Op.Exists:
+    case Op.Find:
     case Op.Map:
       return loop(node, op, detail);
   }
@@ -121,23 +118,18 @@ function readRoot(which: Root): Value {
   return value.kind === Kind.Absent && which <= Root.Context ? newContainer(Kind.Object, 0) : value;
 }
 
-function follow(value: Value, names: List): Value {
+function follow(node: usize): Value {
+  const names = link<List>(node, Node.Detail);
+  const owner = link<usize>(node, Node.FirstOperand);
+  let value = word(owner, Node.Op) === Op.Variable ? variable(owner) : evaluate(owner);
+  spend(names.count);
   for (let index = 0; index < names.count; index++) {
     const name = names.link<Text>(index);
-    value = memberOf(value, name.start, name.length);
+    const start = name.start;
+    const length = name.length;
+    value = inline.always(memberOf(value, start, length));
   }
   return value;
-}
-
-/** One operand with the `decisive` truth settles it, whatever the others are. */
-function combine(node: usize, decisive: Truth): Truth {
-  let result = negate(decisive);
-  for (let index = 0, count = word(node, Node.OperandCount); index < count && !isSpent(); index++) {
-    const truth = toTruth(operand(node, index));
-    if (truth === decisive) return truth;
-    if (truth === Truth.Unknown) result = truth;
-  }
-  return result;
 }
 
 function build(node: usize, isObject: bool): Value {
@@ -167,23 +159,28 @@ function loop(node: usize, op: Op, variableCount: i32): Value {
   const isObject = range.kind === Kind.Object;
   if (!isObject && range.kind !== Kind.List) return UNKNOWN;
   const decisive = op === Op.All ? Truth.False : Truth.True;
-  let result = op === Op.Map ? newContainer(Kind.List, range.length) : fromTruth(negate(decisive));
+  let result = op === Op.Find ? UNKNOWN : fromTruth(negate(decisive));
+  if (op === Op.Map) result = newContainer(Kind.List, range.length);
   const variables = variablesEnd;
   variablesEnd += variableCount << 2;
-  for (let index = 0, item = range.firstItem; item !== range.end && !isSpent(); index++, item = item.end) {
+  for (let index = 0, item = range.firstItem; item !== range.end && spend(1); index++, item = item.end) {
     const key = changetype<Key>(item);
     if (isObject) item = key.value;
     store<Value>(variablesEnd - 4, take(item));
     if (isObject) store<Value>(variables, newText(key.start, key.length));
     else if (variableCount === 2) store<Value>(variables, newNumber(index));
-    const truth = toTruth(operand(node, 1));
+    const truth = testOperand(node, 1);
     if (truth === Truth.Unknown) result = UNKNOWN;
-    if (op !== Op.Map) {
+    if (op < Op.Find) {
       if (truth !== decisive) continue;
       result = fromTruth(truth);
       break;
     }
     if (truth === Truth.False) continue;
+    if (op === Op.Find) {
+      if (truth === Truth.True) result = load<Value>(variablesEnd - 4);
+      break;
+    }
     const mapped = truth === Truth.True ? operand(node, 2) : UNKNOWN;
     if (!isKnown(mapped)) {
       result = UNKNOWN;

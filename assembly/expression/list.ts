@@ -2,20 +2,11 @@
 
 import { UNKNOWN, Value } from "../json/value";
 import { Op } from "../layout/expression";
-import { Kind, Truth, VALUE_BYTES } from "../layout/value";
-import { either } from "../truth";
-import { isSpent, spend } from "./budget";
-import { equals, order, UNORDERED } from "./compare";
+import { Kind, VALUE_BYTES } from "../layout/value";
+import { spend } from "./budget";
+import { order, UNORDERED } from "./compare";
 import { calculate, newNumber, toPosition } from "./number";
 import { append, DURATION, isKnown, newContainer, take } from "./values";
-
-export function contains(list: Value, wanted: Value): Truth {
-  let truth = Truth.False;
-  for (let item = list.firstItem; item !== list.end && truth !== Truth.True && !isSpent(); item = item.end) {
-    truth = either(truth, equals(wanted, take(item)));
-  }
-  return truth;
-}
 
 export function itemAt(list: Value, index: Value): Value {
   let position = toPosition(index, list.length - 1);
@@ -49,16 +40,6 @@ export function extreme(list: Value, direction: i32): Value {
     if (ordering * direction > 0) best = take(item);
   }
   return best;
-}
-
-export function distinct(list: Value): Value {
-  const kept = newContainer(Kind.List, list.length);
-  for (let item = list.firstItem; item !== list.end; item = item.end) {
-    const seen = isSpent() ? Truth.Unknown : contains(kept, take(item));
-    if (seen === Truth.Unknown) return UNKNOWN;
-    if (seen === Truth.False) append(kept, take(item));
-  }
-  return kept;
 }
 
 /** The items of the lists in a list, and its other items as they are. */

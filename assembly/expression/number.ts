@@ -7,17 +7,13 @@ import { isDigit } from "../bytes";
 import { Char } from "../char";
 import { compareDecimals, Digits } from "../decimal";
 import { UNKNOWN, Value } from "../json/value";
-import { Op } from "../layout/expression";
+import { MAX_SHORT_EXPONENT, Op, SHORT_DIGITS, SHORT_FLAG } from "../layout/expression";
 import { Kind, VALUE_BYTES } from "../layout/value";
 import { spend, spendOnCharacters } from "./budget";
 import { calculateLong } from "./long-number";
 import { newValue } from "./values";
 
-/** A `Value` flag: the record is a `Short`. */
-const SHORT: u8 = 0x80;
-const SHORT_DIGITS = 18;
 const SHORT_LIMIT: i64 = 1000000000000000000;
-const MAX_SHORT_EXPONENT = 40;
 export const TOO_LONG: i64 = i64.MIN_VALUE;
 
 @unmanaged
@@ -38,7 +34,7 @@ export let hadFraction = false;
 export function newNumber(coefficient: i64, power: i32 = 0, kind: i32 = Kind.Number): Value {
   const short = changetype<Short>(allocate(VALUE_BYTES));
   short.kind = u8(kind);
-  short.flags = SHORT;
+  short.flags = u8(SHORT_FLAG);
   short.exponent = i16(power);
   short.coefficient = coefficient;
   return changetype<Value>(short);
@@ -77,7 +73,7 @@ export function calculate(op: Op, left: Value, right: Value, kind: i32): Value {
 
 /** The number in the form of text. */
 export function spelt(number: Value): Value {
-  if (!(number.flags & SHORT)) return spendOnCharacters(number.length) ? number : spelt(newNumber(0));
+  if (!(number.flags & SHORT_FLAG)) return spendOnCharacters(number.length) ? number : spelt(newNumber(0));
   const short = changetype<Short>(number);
   spend(8);
   const text = Buffer.create(32).integer(short.coefficient).byte(Char.E).integer(short.exponent);
@@ -112,7 +108,7 @@ export function toPosition(value: Value, highest: i32): i32 {
 
 /** Returns the coefficient and sets `exponent`, or returns `TOO_LONG`. */
 function unpack(number: Value): i64 {
-  if (number.flags & SHORT) {
+  if (number.flags & SHORT_FLAG) {
     exponent = changetype<Short>(number).exponent;
     return changetype<Short>(number).coefficient;
   }
@@ -132,9 +128,9 @@ function unpack(number: Value): i64 {
 
 /** Brings two numbers to one `exponent`, if both coefficients then fit. */
 function align(left: Value, right: Value): bool {
-  let first = unpack(left);
+  let first = inline.always(unpack(left));
   let power = exponent;
-  let second = unpack(right);
+  let second = inline.always(unpack(right));
   if (first === TOO_LONG || second === TOO_LONG) return false;
   for (; power > exponent; power--, first *= 10) if (abs(first) >= SHORT_LIMIT / 10) return false;
   for (; exponent > power; exponent--, second *= 10) if (abs(second) >= SHORT_LIMIT / 10) return false;

@@ -5,12 +5,11 @@ import { UNKNOWN, Value } from "../json/value";
 import { Node, Op } from "../layout/expression";
 import { Kind } from "../layout/value";
 import { findText } from "../text-set";
-import { negate } from "../truth";
 import { spendOnCharacters } from "./budget";
-import { equals, order, UNORDERED } from "./compare";
 import { convert, timePart } from "./convert";
-import { concatenate, contains, distinct, extreme, flatten, itemAt, sum } from "./list";
+import { concatenate, extreme, flatten, itemAt, sum } from "./list";
 import { calculate, newNumber } from "./number";
+import { distinct, search } from "./search";
 import {
   changeCase,
   codePointsBefore,
@@ -24,26 +23,17 @@ import {
   substring,
   trim,
 } from "./text";
-import { DURATION, fromBool, fromTruth, isKnown, memberOf, TIMESTAMP, toTruth } from "./values";
+import { DURATION, fromBool, fromTruth, isKnown, memberOf, TIMESTAMP } from "./values";
 
 /** Operands that the node does not have are unknown. */
 export function operate(node: usize, first: Value, second: Value, third: Value): Value {
   const op = word(node, Node.Op);
   const kind = i32(first.kind);
   switch (op) {
-    case Op.Not:
-      return fromTruth(negate(toTruth(first)));
     case Op.IsNull:
       return fromBool(kind === Kind.Null);
-    case Op.Equal:
-      return fromTruth(equals(first, second));
-    case Op.Less:
-    case Op.LessOrEqual: {
-      const ordering = order(first, second);
-      return ordering === UNORDERED ? UNKNOWN : fromBool(ordering < i32(op === Op.LessOrEqual));
-    }
     case Op.In:
-      if (second.kind === Kind.List) return fromTruth(contains(second, first));
+      if (second.kind === Kind.List) return fromTruth(search(second, first, word(node, Node.Detail)));
       return kind === Kind.Text ? has(second, first.start, first.length) : UNKNOWN;
     case Op.Has: {
       const name = link<Text>(node, Node.Detail);

@@ -5,14 +5,14 @@ import { allocate } from "../arena";
 import { Buffer } from "../buffer";
 import { member } from "../json/keys";
 import { placeValue, UNKNOWN, Value } from "../json/value";
+import { TimeKind } from "../layout/expression";
 import { Kind, Truth, VALUE_BYTES, ValueFlag } from "../layout/value";
 import { spend } from "./budget";
 
-/** Both are numbers of seconds, a timestamp's since 1970. */
-export const TIMESTAMP: i32 = Kind.Text + 1;
-export const DURATION: i32 = Kind.Text + 2;
+export const TIMESTAMP: i32 = TimeKind.Timestamp;
+export const DURATION: i32 = TimeKind.Duration;
 /** `start` is the value that this stands for. */
-const REFERENCE: i32 = Kind.Text + 3;
+const REFERENCE: i32 = TimeKind.Duration + 1;
 
 /** In the order of `Truth`. */
 const TRUTHS = memory.data<i32>([Kind.False, 0, 0, 0, Kind.Unknown, 0, 0, 0, Kind.True, 0, 0, 0]);
@@ -76,5 +76,7 @@ export function memberOf(object: Value, name: usize, length: i32): Value {
   if (object.kind !== Kind.Object) return UNKNOWN;
   // At worst the name is compared with every key, and folding case is far slower outside ASCII.
   const work = (i64(object.length) * (length + 8)) >> (object.flags & ValueFlag.WideKeys ? 3 : 5);
-  return spend(work) ? take(member(object, name, length)) : UNKNOWN;
+  if (!inline.always(spend(work))) return UNKNOWN;
+  const found = inline.always(member(object, name, length));
+  return inline.always(take(found));
 }

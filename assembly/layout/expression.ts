@@ -7,8 +7,19 @@ export const MAX_NESTING = 200;
 /** The most digits that arithmetic works with. */
 export const MAX_DIGITS = 100;
 
+/** Kinds of value beyond JSON's. Both are numbers of seconds, a timestamp's since 1970. */
+export const enum TimeKind {
+  Timestamp = 9,
+  Duration,
+}
+
+/** A `ValueFlag`: the number is a 64-bit coefficient in `Start` and `Length`, with its power of ten in the tag's top half. */
+export const SHORT_FLAG = 0x80;
+export const SHORT_DIGITS = 18;
+export const MAX_SHORT_EXPONENT = 40;
+
 export const enum Program {
-  /** How many `Op.Once` slots the nodes use. */
+  /** How many slots the nodes use. */
   Slots,
   Body,
 }
@@ -23,7 +34,7 @@ export const enum Node {
 
 export const enum Op {
   // These choose for themselves which operands to evaluate.
-  /** The `Kind`: null, false or true. */
+  /** A `ValueRecord` that needs no address: null, false, true or a short number. */
   Constant,
   /** A `Text`. */
   Text,
@@ -44,25 +55,29 @@ export const enum Op {
   /** Operands: a value, and the expression that sees it as a variable. */
   Bind,
   Choose,
-  And,
-  Or,
   List,
   /** A `List` of names, one for each operand. */
   Object,
   /** A text set, with a node for each name. The operand is the name to find. */
   Table,
-  /** The number of variables, here and in the next two. Operands: a list or object, and a condition. */
+  /** The number of variables, here and in the next three. Operands: a list or object, and a condition. */
   All,
   Exists,
-  /** Operands: a list or object, a condition, and what each item that meets it becomes. */
+  Find,
+  /** A third operand is what each item that meets the condition becomes. */
   Map,
 
-  // The rest take up to three operands, and are unknown if any of them is. The kernel goes by the order of the groups.
+  // Conditions.
+  And,
+  Or,
   Not,
-  IsNull,
   Equal,
   Less,
   LessOrEqual,
+
+  // The rest take up to three operands, and are unknown if any of them is. The kernel goes by the order of the groups.
+  IsNull,
+  /** For a list that a loop searches again and again, one more than the slot that keeps its index. Otherwise 0. */
   In,
   /** The member's name. */
   Has,

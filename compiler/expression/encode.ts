@@ -1,11 +1,12 @@
-// Writes a term as the kernel's bytecode, with three savings that leave its meaning alone: a run of members is one
-// node, constant lists and tables are hashed, and what a loop or a second use would compute again is computed once.
+// Writes a term as the kernel's bytecode, with savings that leave its meaning alone: a run of members is one node,
+// constant lists and tables are hashed, and what a loop or a second use would compute again is computed once.
 
 import { Node, Op, Program } from "../../assembly/layout/expression.js";
 import { buildAutomata, encodeAutomaton } from "../automaton/index.js";
 import { encodeTextSet } from "../image/text-set.js";
 import type { ImageWriter, Ref, Word } from "../image/writer.js";
 import type { Expression } from "./index.js";
+import { readyValue } from "./ready-value.js";
 import { distinctTerms, isLoop, type Term } from "./term.js";
 
 const SCALARS = [Op.Constant, Op.Text, Op.Number, Op.Seconds];
@@ -53,6 +54,8 @@ class Encoder {
   private encodeOperation(term: Term): Ref {
     const { op, detail, operands } = term;
     const [first = term, second = term] = operands;
+    const ready = readyValue(term);
+    if (ready) return this.node(Op.Constant, this.image.record(ready), []);
     if (op === Op.Select) return this.encodeSelect(term);
     if (op === Op.Index && this.isTable(first)) {
       const entries = [...membersOf(first)].map(([name, value]) => [name, this.encode(value)] as const);
@@ -64,6 +67,7 @@ class Encoder {
       return this.node(Op.InTexts, set, [this.encode(first)]);
     }
     const links = operands.map((operand) => this.encode(operand));
+    if (op === Op.In && term.reach > 0 && second.reach === 0) return this.node(op, ++this.slots, links);
     if (op === Op.Matches) {
       const [part] = buildAutomata([[{ kind: "matches", text: String(detail), ignoreCase: false }]]);
       return this.node(op, part && encodeAutomaton(this.image, part.automaton), links);

@@ -29,10 +29,10 @@ export function lowerLoop(site: Site, node: Syntax<"rcall">): Typed {
     return { term: term(name === "all" ? Op.All : Op.Exists, [range.term, condition], count), type: BOOLEAN };
   }
   const kept: Typed = { term: term(Op.Variable, [], 0), type: types.at(-1) ?? ANY };
+  if (name === "find") return { term: term(Op.Find, [range.term, condition], count), type: kept.type };
   const item = transforms ? site.lower(second ?? first, ...variables) : kept;
   const list = term(Op.Map, [range.term, condition, item.term], count);
   if (transforms || name === "filter") return { term: list, type: { name: "list", items: item.type } };
-  if (name === "find") return { term: term(Op.Index, [list, numberTerm("0")]), type: item.type };
   const size = term(Op.Size, [list]);
   return name === "count" ? { term: size, type: NUMBER } : { term: equal(size, numberTerm("1")), type: BOOLEAN };
 }

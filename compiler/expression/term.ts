@@ -8,7 +8,7 @@ import { Kind } from "../../assembly/layout/value.js";
 
 export interface Term {
   op: Op;
-  /** As `Op` describes, but with text in place of links. `Select` has one name, and `Matches` its pattern. */
+  /** As `Op` describes, but with text in place of links. `Constant` has a `Kind`, `Select` one name, and `Matches` its pattern. */
   detail: Detail;
   operands: Term[];
   key: string;
@@ -36,7 +36,7 @@ export function term(op: Op, operands: Term[], detail: Detail = 0): Term {
 }
 
 export function isLoop(op: Op): boolean {
-  return op === Op.All || op === Op.Exists || op === Op.Map;
+  return op === Op.All || op === Op.Exists || op === Op.Find || op === Op.Map;
 }
 
 export const NULL = term(Op.Constant, [], Kind.Null);

@@ -24,6 +24,10 @@ describe("the step budget", () => {
     "args.object.all(key, value, key == 'key' + string(value))",
     "!args.text.contains('b') && args.text.matches('^a+$') && args.text.upperAscii().endsWith('A')",
     "args.numbers.all(n, n <= args.numbers.max())",
+    "args.numbers.all(n, n * 1.0 in args.numbers && !(n + 0.5 in args.numbers))",
+    "args.object.all(key, key in args.object.map(other, other))",
+    "(args.numbers + args.numbers).distinct() == args.numbers",
+    "args.numbers.all(n, args.numbers.find(m, m >= n * 0) == 0)",
   ])("covers a pass over a large call: %s", (expression) => {
     expect(conditionFrom({ if: expression })(call)).toBe("true");
   });

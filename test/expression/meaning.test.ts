@@ -18,6 +18,7 @@ const call = {
 describe("the value of an expression", () => {
   test.each([
     ["facts.order.lines.find(l, l.id == 'b').price", 2.2],
+    ["args.list.find(x, x == 1)", 1],
     ["facts.order.lines.count(l, l.price > 1)", 2],
     ["facts.order.lines.map(l, l.price).sum()", 3.3],
     ["facts.order.lines.all(i, l, l.id == ['a', 'b'][i])", true],
@@ -62,7 +63,8 @@ describe("what cannot be answered is unknown", () => {
     "args.list.sum() > 0",
     "args.list.all(x, x > 0)",
     "size(args.list.filter(x, x > 0)) == 1",
-    "args.list.find(x, x == 7) == 7",
+    "[1, 2].find(x, x == 7) == 7",
+    "args.list.find(x, x == 'a') == 'a'",
     "args.n.all(x, false)",
     "args.twins.id == 1",
     "has(args.twins.id)",
@@ -99,6 +101,19 @@ describe("what cannot be answered is unknown", () => {
 test("`unless` is the opposite of `if`, and a rule may have both", () => {
   const condition = conditionFrom({ if: "args.n > 1", unless: "args.n > 5" });
   expect([1, 3, 6].map((n) => condition({ args: { n } }))).toEqual(["false", "true", "false"]);
+});
+
+test("a long list, which is hashed, is searched as a short one is", () => {
+  const condition = conditionFrom({ if: "args.wanted.all(x, x in args.list)" });
+  const answers = (list, ...wanted) =>
+    wanted.map((json) => condition(`{"tool":"t","args":{"list":[${list}],"wanted":[${json}]}}`));
+  for (const length of [3, 40]) {
+    const numbers = Array.from({ length }, (_, index) => index / 2);
+    const texts = numbers.map((number) => `"${number}"`);
+    expect(answers(numbers, "5e-1, 1.00, -0", "0.25", '"1"')).toEqual(["true", "false", "unknown"]);
+    expect(answers(texts, '"\\u0031", "0"', '"1.0"', "1")).toEqual(["true", "false", "unknown"]);
+    expect(answers([...texts, 7], '"1", 7', '"x"')).toEqual(["true", "unknown"]);
+  }
 });
 
 test("escapes in a call's keys and text do not change their meaning", () => {
