@@ -28,7 +28,11 @@ export function equals(left: Value, right: Value, depth: i32 = 0): Truth {
   if (kind < Kind.List) return Truth.True;
   const length = left.length;
   if (length !== right.length) return Truth.False;
-  if (kind === Kind.Text) return truthOf(spend(length >> 4) && sameBytes(left.start, right.start, length));
+  if (kind === Kind.Text) {
+    const leftStart = left.start;
+    const rightStart = right.start;
+    return truthOf(spend(length >> 4) && inline.always(sameBytes(leftStart, rightStart, length)));
+  }
   if (depth > MAX_DEPTH) return Truth.Unknown;
   return kind === Kind.List ? listsEqual(left, right, depth + 1) : objectsEqual(left, right, depth + 1);
 }

@@ -6,7 +6,7 @@ import { Truth } from "../layout/value";
 import { negate, truthOf } from "../truth";
 import { spend } from "./budget";
 import { equals, order, UNORDERED } from "./compare";
-import { evaluate, operand } from "./evaluate";
+import { evaluate } from "./evaluate";
 import { toTruth } from "./values";
 
 export function testOperand(node: usize, index: i32): Truth {
@@ -19,10 +19,12 @@ export function test(node: usize): Truth {
   if (!spend(1)) return Truth.Unknown;
   if (op <= Op.Or) return combine(node, op === Op.And ? Truth.False : Truth.True);
   if (op === Op.Not) return negate(testOperand(node, 0));
-  const left = operand(node, 0);
-  const right = operand(node, 1);
-  if (op === Op.Equal) return equals(left, right);
-  const ordering = order(left, right);
+  const leftNode = link<usize>(node, Node.FirstOperand);
+  const rightNode = link<usize>(node, Node.FirstOperand + 1);
+  const left = inline.always(evaluate(leftNode));
+  const right = inline.always(evaluate(rightNode));
+  if (op === Op.Equal) return inline.always(equals(left, right));
+  const ordering = inline.always(order(left, right));
   return ordering === UNORDERED ? Truth.Unknown : truthOf(ordering < i32(op === Op.LessOrEqual));
 }
 

@@ -30,7 +30,7 @@ export function run(program: usize): Value {
   return isSpent() ? UNKNOWN : value;
 }
 
-export function operand(node: usize, index: i32): Value {
+function operand(node: usize, index: i32): Value {
   return evaluate(link<usize>(node, Node.FirstOperand + index));
 }
 
