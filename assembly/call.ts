@@ -1,11 +1,12 @@
 // Reads a call from the input buffer: as one JSON document, or as separate parts.
 
 import { allocate, rewind } from "./arena";
-import { findFamiliarFields, forgetFields } from "./field";
+import { findFamiliarFields, forgetFields, slotAt } from "./field";
 import { Text } from "./image";
 import { member } from "./json/keys";
 import { scan } from "./json/scan";
 import { ABSENT, placeValue, UNKNOWN, Value } from "./json/value";
+import { STANDING_INPUT_BYTES, TAG_SLOT_SHIFT } from "./layout/abi";
 import { Kind, MAX_CALL_BYTES, ROOT_COUNT, Root, VALUE_BYTES } from "./layout/value";
 import { inputStart, policy } from "./policy";
 import { root, setRoot } from "./roots";
@@ -105,6 +106,20 @@ export function readParts(length: i32): CallFault {
     at += partLength + 1;
   }
   return root(Root.Tool) === ABSENT ? CallFault.NoTool : CallFault.None;
+}
+
+/** The input starts with values, as the scanner would have left them but for their ends. A list holds only scalars. */
+export function readValues(length: i32): void {
+  const call = beginCall(STANDING_INPUT_BYTES);
+  for (let at = inputStart, end = at + length; at < end; at += VALUE_BYTES) {
+    const value = changetype<Value>(at);
+    value.end = changetype<Value>(at + VALUE_BYTES * (1 + select(value.length, 0, value.kind === Kind.List)));
+    const number = load<i32>(at) >> TAG_SLOT_SHIFT;
+    if (!number) continue;
+    const slot = slotAt(number - 1);
+    slot.call = call;
+    slot.content = at;
+  }
 }
 
 /** A call of the tool whose name is the input, about which nothing else is known. */

@@ -15,7 +15,7 @@ export class Slot {
   content: usize;
 }
 
-export let slots: usize = 0;
+let slots: usize = 0;
 let slotCount = 0;
 /** Numbering the calls empties every slot at once. */
 let callNumber = 0;

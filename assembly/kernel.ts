@@ -4,13 +4,13 @@
 import { allocate, rewind } from "./arena";
 import { Buffer } from "./buffer";
 import { findByte } from "./bytes";
-import { beginCall, CallFault, readCall, readParts, readToolName } from "./call";
+import { beginCall, CallFault, readCall, readParts, readToolName, readValues } from "./call";
 import { Char } from "./char";
 import { checkArgs, decideCall, refuseCall } from "./decision";
 import { writeToolDescription } from "./describe";
 import { writeWalks } from "./explain";
 import { writeExpression } from "./expression/index";
-import { slots, valueOfField } from "./field";
+import { valueOfField } from "./field";
 import { link, Text } from "./image";
 import { scan } from "./json/scan";
 import { UNKNOWN, Value } from "./json/value";
@@ -89,20 +89,9 @@ export function describe_tool(length: i32): Text {
   return output.toText();
 }
 
-// A host that holds the call as an object can skip its text. It writes the values that the tool's plan reads into the
-// input, as the scanner would, and their addresses into the fields' slots.
-
-export function field_slots(): usize {
-  return slots;
-}
-
-/** Returns the number that marks a slot as filled. */
-export function begin_fields(): i32 {
-  return beginCall(0);
-}
-
+/** For a host that holds the call as an object, and writes the values that the tool's plan reads in place of its text. */
 export function decide_fields(toolPlan: usize, length: i32): i32 {
-  rewind(inputStart + length);
+  readValues(length);
   return remember(decideCall(toolPlan, null));
 }
 

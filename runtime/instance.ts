@@ -3,7 +3,8 @@
 import { RULE_SHIFT, TEXT_VARIES } from "../assembly/layout/abi.js";
 import type { Call, Decision, JsonSource } from "./decision.js";
 import { Kernel } from "./kernel.js";
-import { Branch, BY_TEXT, Marshaller, type Read } from "./marshal.js";
+import { BY_TEXT, Marshaller } from "./marshal.js";
+import { type Branch, branchOf, type Read } from "./reads.js";
 
 export interface ToolDescription {
   plan: number;
@@ -70,7 +71,7 @@ export class Instance {
     }
     const text = kernel.text(kernel.exports.describe_tool(kernel.write(name)));
     const { plan, manifest, mayRun, reads } = JSON.parse(text) as Omit<ToolDescription, "reads"> & { reads?: Read[] };
-    const tool = { plan, manifest, mayRun, reads: reads && Branch.of(reads) };
+    const tool = { plan, manifest, mayRun, reads: reads && branchOf(reads) };
     if (this.tools.size >= MOST_TOOLS_REMEMBERED) this.tools.clear();
     this.tools.set(name, tool);
     return tool;

@@ -1,154 +1,106 @@
 // Passes a call that is a JavaScript object without making JSON text of it. Only the fields that the tool's rules read
-// are written, as the values that the scanner would have left, and their slots are filled so that the kernel finds them.
+// are written, as the values that the scanner would have left, each with the number of its field's slot.
 // Nothing is decided here. Whatever is at all unusual (a class instance, `toJSON`, a key that could be another's twin
 // in letter case, a list of objects) makes the call go by way of its text instead.
 
 import { STANDING_INPUT_BYTES } from "../assembly/layout/abi.js";
-import { SLOT_BYTES } from "../assembly/layout/policy.js";
 import { Kind, VALUE_BYTES, ValueFlag, ValueRecord } from "../assembly/layout/value.js";
 import { type Kernel, mostBytes } from "./kernel.js";
-
-/** A field that the rules read: its slot, its parent's slot or -1, and its key. */
-export type Read = [slot: number, parent: number, key: string];
+import { type Branch, IGNORED, UNUSUAL } from "./reads.js";
 
 export const BY_TEXT = -1;
 
-const NO_SLOT = -1;
-const PARTS = ["args", "context", "facts", "history"];
 /** Beyond this, `TextEncoder` makes up for the cost of calling it. */
 const LONGEST_COPIED_BY_HAND = 32;
-const MOST_KEYS_REMEMBERED = 64;
+const VALUE_WORDS = VALUE_BYTES / 4;
+/** Values fill the input up to here, and their text the rest. */
+const VALUE_ROOM_BYTES = STANDING_INPUT_BYTES / 4;
+const DOUBLE_TAG = Kind.Number | (ValueFlag.Double << 8);
 
-/** An object on the way to the fields that are read. */
-export class Branch {
-  readonly children = new Map<string, Branch>();
-  // Calls of one tool mostly have the same keys in the same order, so what each position held last time is kept.
-  readonly keys: string[] = [];
-  readonly targets: (Branch | undefined)[] = [];
-
-  constructor(readonly slot: number) {}
-
-  static of(reads: Read[]): Branch {
-    const call = new Branch(NO_SLOT);
-    for (const part of ["tool", ...PARTS]) call.children.set(part, new Branch(NO_SLOT));
-    const bySlot = new Map([[-1, call]]);
-    for (const [slot, parent, key] of reads) {
-      const branch = new Branch(slot);
-      bySlot.get(parent)?.children.set(key, branch);
-      bySlot.set(slot, branch);
-    }
-    return call;
-  }
-
-  /** The branch for a key, `undefined` if nothing reads it, or `UNUSUAL`. */
-  learn(position: number, key: string): Branch | undefined {
-    const lower = key.toLowerCase();
-    const isTwin = (name: string): boolean => name !== key && name.toUpperCase().toLowerCase() === lower;
-    const isUnusual = key === "toJSON" || /[^ -~]/.test(key) || [...this.children.keys()].some(isTwin);
-    const target = isUnusual ? UNUSUAL : this.children.get(key);
-    if (position < MOST_KEYS_REMEMBERED) {
-      this.keys[position] = key;
-      this.targets[position] = target;
-    }
-    return target;
-  }
-}
-
-const UNUSUAL = new Branch(NO_SLOT);
-
+/** Its methods take the word at which to write, and return the word after what they wrote, or `BY_TEXT`. */
 export class Marshaller {
   private words: Int32Array = new Int32Array();
   private doubles: Float64Array = new Float64Array();
-  private readonly slots: number;
-  private callNumber = 0;
-  /** Values are written upwards from the start of the input, and their text downwards from its end. */
-  private nextValue = 0;
-  private textStart = 0;
+  private nextTextWord = 0;
 
-  constructor(private readonly kernel: Kernel) {
-    this.slots = kernel.exports.field_slots();
-  }
+  constructor(private readonly kernel: Kernel) {}
 
   /** The packed decision, or `BY_TEXT`. */
   decide(call: object, plan: number, reads: Branch): number {
     const { exports, inputStart } = this.kernel;
     if (this.words.length === 0) {
-      this.words = new Int32Array(exports.memory.buffer);
-      this.doubles = new Float64Array(exports.memory.buffer);
+      this.words = new Int32Array(exports.memory.buffer, inputStart, STANDING_INPUT_BYTES / 4);
+      this.doubles = new Float64Array(exports.memory.buffer, inputStart, VALUE_ROOM_BYTES / 8);
     }
-    this.callNumber = exports.begin_fields();
-    this.nextValue = inputStart;
-    this.textStart = inputStart + STANDING_INPUT_BYTES;
-    return isPlain(call) && this.members(call, reads, true)
-      ? exports.decide_fields(plan, STANDING_INPUT_BYTES)
-      : BY_TEXT;
+    this.nextTextWord = VALUE_ROOM_BYTES / 4;
+    const end = isPlain(call) ? this.members(call, reads, 0) : BY_TEXT;
+    return end === BY_TEXT ? BY_TEXT : exports.decide_fields(plan, end * 4);
   }
 
-  private members(object: object, branch: Branch, isCall: boolean): boolean {
-    const { keys, targets } = branch;
+  private members(object: object, branch: Branch, at: number): number {
+    const { seen } = branch;
     let position = 0;
-    let hasTool = false;
     for (const key in object) {
-      const target = position < keys.length && keys[position] === key ? targets[position] : branch.learn(position, key);
-      position++;
-      if (target === undefined) continue;
+      const target =
+        position < seen.length && seen[position] === key ? seen[position + 1] : branch.learn(position, key);
+      position += 2;
+      if (target === IGNORED) continue;
       // biome-ignore lint/suspicious/noPrototypeBuiltins: inside for-in V8 removes this check, but not Object.hasOwn
-      if (target === UNUSUAL || !Object.prototype.hasOwnProperty.call(object, key)) return false;
+      if (target === UNUSUAL || !Object.prototype.hasOwnProperty.call(object, key)) return BY_TEXT;
       const value = (object as Record<string, unknown>)[key];
       if (value === undefined || value === null) continue;
-      if (isCall && key === "tool") hasTool = true;
-      else if (isCall && !isPlain(value)) return false;
-      if (target.slot === NO_SLOT) continue;
-      const slot = (this.slots + target.slot * SLOT_BYTES) >> 2;
-      this.words[slot] = this.callNumber;
-      this.words[slot + 1] = this.nextValue;
-      if (!(typeof value === "object" ? this.container(value, target, isCall) : this.scalar(value))) return false;
+      at = typeof target === "number" ? this.value(value, target, at) : this.parent(value, target as Branch, at);
+      if (at === BY_TEXT) break;
     }
-    return hasTool || !isCall;
+    return at;
   }
 
   /** An object is written as empty, so the kernel takes any of its fields whose slot is not filled as absent. */
-  private container(value: object, branch: Branch, knownPlain: boolean): boolean {
-    if (knownPlain || isPlain(value)) {
-      return this.place(Kind.Object, 0, 0) && (branch.children.size === 0 || this.members(value, branch, false));
+  private parent(value: unknown, branch: Branch, at: number): number {
+    if (!isPlain(value) || at === VALUE_ROOM_BYTES / 4) return BY_TEXT;
+    this.words[at + ValueRecord.Tag] = branch.slotTag | Kind.Object;
+    return branch.isRead ? this.members(value, branch, at + VALUE_WORDS) : at + VALUE_WORDS;
+  }
+
+  private value(value: unknown, slotTag: number, at: number): number {
+    if (at === VALUE_ROOM_BYTES / 4) return BY_TEXT;
+    if (typeof value === "string") return this.text(value, slotTag, at);
+    if (typeof value === "number" && Number.isFinite(value)) {
+      this.words[at + ValueRecord.Tag] = slotTag | DOUBLE_TAG;
+      this.doubles[(at + ValueRecord.Start) >> 1] = value;
+    } else if (typeof value === "boolean")
+      this.words[at + ValueRecord.Tag] = slotTag | (value ? Kind.True : Kind.False);
+    else if (isPlain(value)) this.words[at + ValueRecord.Tag] = slotTag | Kind.Object;
+    else return this.list(value, slotTag, at);
+    return at + VALUE_WORDS;
+  }
+
+  private list(items: unknown, slotTag: number, at: number): number {
+    if (!Array.isArray(items) || "toJSON" in items) return BY_TEXT;
+    this.words[at + ValueRecord.Tag] = slotTag | Kind.List;
+    this.words[at + ValueRecord.Length] = items.length;
+    at += VALUE_WORDS;
+    for (const item of items) {
+      at = typeof item === "object" ? BY_TEXT : this.value(item, 0, at);
+      if (at === BY_TEXT) break;
     }
-    if (!Array.isArray(value) || "toJSON" in value) return false;
-    const list = this.nextValue >> 2;
-    if (!this.place(Kind.List, 0, value.length)) return false;
-    for (const item of value) if (!this.scalar(item)) return false;
-    this.words[list + ValueRecord.End] = this.nextValue;
-    return true;
+    return at;
   }
 
-  private scalar(value: unknown): boolean {
-    if (typeof value === "string") return this.text(value);
-    if (typeof value === "boolean") return this.place(value ? Kind.True : Kind.False, 0, 0);
-    if (!Number.isFinite(value) || !this.place(Kind.Number | (ValueFlag.Double << 8), 0, 0)) return false;
-    this.doubles[(this.nextValue - VALUE_BYTES + ValueRecord.Start * 4) >> 3] = value as number;
-    return true;
-  }
-
-  private text(text: string): boolean {
-    const { length } = text;
-    const start = (this.textStart - mostBytes(text) - 4) & ~3;
-    if (start < this.nextValue) return false;
-    this.textStart = start;
-    if (length <= LONGEST_COPIED_BY_HAND && copyAscii(text, this.words, start >> 2)) {
-      return this.place(Kind.Text, start, length);
+  private text(text: string, slotTag: number, at: number): number {
+    const { words, nextTextWord, kernel } = this;
+    const start = kernel.inputStart + nextTextWord * 4;
+    let { length } = text;
+    if (nextTextWord * 4 + mostBytes(text) >= STANDING_INPUT_BYTES) return BY_TEXT;
+    if (length > LONGEST_COPIED_BY_HAND || !copyAscii(text, words, nextTextWord)) {
+      if (!text.isWellFormed()) return BY_TEXT;
+      length = kernel.writeAt(start, text);
     }
-    return text.isWellFormed() && this.place(Kind.Text, start, this.kernel.writeAt(start, text));
-  }
-
-  private place(tag: number, start: number, length: number): boolean {
-    const at = this.nextValue >> 2;
-    this.nextValue += VALUE_BYTES;
-    if (this.nextValue > this.textStart) return false;
-    const { words } = this;
-    words[at + ValueRecord.Tag] = tag;
-    words[at + ValueRecord.End] = this.nextValue;
+    this.nextTextWord += (length >> 2) + 1;
+    words[at + ValueRecord.Tag] = slotTag | Kind.Text;
     words[at + ValueRecord.Start] = start;
     words[at + ValueRecord.Length] = length;
-    return true;
+    return at + VALUE_WORDS;
   }
 }
 
@@ -176,6 +128,6 @@ function copyAscii(text: string, words: Int32Array, at: number): boolean {
 }
 
 /** `Object.getPrototypeOf` would cost as much as copying a field. */
-function isPlain(value: unknown): boolean {
+function isPlain(value: unknown): value is object {
   return typeof value === "object" && value?.constructor === Object && !Array.isArray(value);
 }
