@@ -9,7 +9,7 @@ import { ABSENT, placeValue, UNKNOWN, Value } from "./json/value";
 import { STANDING_INPUT_BYTES, TAG_SLOT_SHIFT } from "./layout/abi";
 import { Kind, MAX_CALL_BYTES, ROOT_COUNT, Root, VALUE_BYTES } from "./layout/value";
 import { inputStart, policy } from "./policy";
-import { root, setRoot } from "./roots";
+import { forgetRoots, root, setRoot } from "./roots";
 
 export const enum CallFault {
   None,
@@ -35,9 +35,10 @@ const ROOT_NAMES = memory.data<u8>([
   4, 0, 0, 0, 0x74, 0x6f, 0x6f, 0x6c, 0, 0, 0, 0, // tool
 ], 4);
 
-const TOOL_WORD: u32 = 0x6c6f6f74;
-const ARGS_WORD: u32 = 0x73677261;
-const CONTEXT_WORD: u64 = 0x747865746e6f63;
+// A short name as one word: its bytes at the top, and its length at the bottom.
+const TOOL_WORD: u64 = 0x6c6f6f7400000004;
+const ARGS_WORD: u64 = 0x7367726100000004;
+const CONTEXT_WORD: u64 = 0x747865746e6f6307;
 
 export function rootName(which: Root): Text {
   return changetype<Text>(ROOT_NAMES + min(which, Root.History + 1) * 12);
@@ -48,7 +49,7 @@ export function beginCall(length: i32): i32 {
   // Without a policy nothing can be decided, and a trap blocks.
   if (!policy) unreachable();
   rewind(inputStart + length + 1);
-  for (let which = 0; which < ROOT_COUNT; which++) setRoot(which, ABSENT);
+  forgetRoots();
   return forgetFields();
 }
 
@@ -67,9 +68,10 @@ export function readCall(start: i32, end: i32, length: i32): CallFault {
   root(Root.Tool).decoded();
   for (let which = Root.Args; which <= Root.History; which++) {
     const part = root(which);
-    if (!inline.always(acceptRoot(which, part))) return CallFault.BadRoot;
+    if (part === ABSENT) continue;
+    if (part.kind === Kind.Object) findFamiliarFields(which);
+    else if (!acceptRoot(which, part)) return CallFault.BadRoot;
   }
-  findFamiliarFields();
   return CallFault.None;
 }
 
@@ -77,10 +79,10 @@ export function readCall(start: i32, end: i32, length: i32): CallFault {
 function findRoots(call: Value): void {
   let hasOtherKeys = false;
   for (let key = call.firstKey, end = call.endKey; key !== end; key = key.next) {
-    const name = load<u64>(key.start);
-    if (key.length === 4 && u32(name) === TOOL_WORD) setRoot(Root.Tool, key.value);
-    else if (key.length === 4 && u32(name) === ARGS_WORD) setRoot(Root.Args, key.value);
-    else if (key.length === 7 && name << 8 === CONTEXT_WORD << 8) setRoot(Root.Context, key.value);
+    const name = key.length < 8 ? (load<u64>(key.start) << (64 - (key.length << 3))) | key.length : 0;
+    if (name === TOOL_WORD) setRoot(Root.Tool, key.value);
+    else if (name === ARGS_WORD) setRoot(Root.Args, key.value);
+    else if (name === CONTEXT_WORD) setRoot(Root.Context, key.value);
     else hasOtherKeys = true;
   }
   if (!hasOtherKeys) return;

@@ -40,7 +40,7 @@ export function checkArgs(plan: usize): i32 {
 
 /** Gets a call ready for `walkLayers`. Returns the refusal if it cannot be walked, else 0. */
 export function prepareWalks(plan: usize): i32 {
-  const refused = checkArgs(plan);
+  const refused = inline.always(checkArgs(plan));
   if (refused) return refused;
   if (!splitCall(plan, PlanRecord.Splits)) return refuseCall(CallFault.TooManyParts);
   prepareLayers(plan);
@@ -48,10 +48,10 @@ export function prepareWalks(plan: usize): i32 {
 }
 
 export function decideCall(plan: usize, escalations: Buffer | null): i32 {
-  const refused = prepareWalks(plan);
+  const refused = inline.always(prepareWalks(plan));
   if (refused) return refused;
   forgetVerdict();
-  do walkLayers(escalations);
+  do inline.always(walkLayers(escalations));
   while (nextPart());
   return packVerdict();
 }

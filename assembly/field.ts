@@ -34,14 +34,9 @@ export function forgetFields(): i32 {
   return ++callNumber;
 }
 
-/** After the roots of a scanned call are set. */
-export function findFamiliarFields(): void {
-  for (let which = Root.Args; which <= Root.History; which++) {
-    if (root(which) !== ABSENT && !fillFamiliarSlots(root(which), which, callNumber)) {
-      forgetFields();
-      return;
-    }
-  }
+/** For a part of a scanned call that is an object. */
+export function findFamiliarFields(which: Root): void {
+  if (!fillFamiliarSlots(root(which), which, callNumber)) forgetFields();
 }
 
 function clearSlots(): void {

@@ -35,7 +35,8 @@ export function prepareLayers(plan: usize): void {
   layerCount = tables.count;
   layers = allocate(layerCount << 2);
   for (let layer = 0; layer < layerCount; layer++) {
-    store<Candidate>(layers + (layer << 2), findCandidates(tables.link<List>(layer), true));
+    const layerTables = tables.link<List>(layer);
+    store<Candidate>(layers + (layer << 2), inline.always(findCandidates(layerTables, true)));
   }
 }
 

@@ -23,14 +23,17 @@ export function runAutomaton(record: usize, start: usize, length: i32): u64 {
   // Anchored patterns mostly finish within a few bytes, before lanes would have paid for setting up.
   let stop = length > LEAD_IN_BYTES + ROUND_BYTES ? start + LEAD_IN_BYTES : end;
   while (true) {
-    for (; at < stop; at++) {
-      let next = u32(load<u16>(table + u32(load<u8>(columns + load<u8>(at))) * columnBytes + state));
-      if (next >= firstNotable) {
-        if (next === WIDE_STATE) next = load<u16>(automaton.columnStart(automaton.wideColumn(at)) + state);
-        matched |= automaton.matchedIn(next);
-        if (automaton.isFinished(next, matched)) return matched;
-      }
-      state = next;
+    while (at < stop) {
+      let next: u32;
+      do {
+        next = load<u16>(table + u32(load<u8>(columns + load<u8>(at++))) * columnBytes + state);
+        if (next >= firstNotable) break;
+        state = next;
+      } while (at < stop);
+      if (next < firstNotable) break;
+      state = next === WIDE_STATE ? load<u16>(automaton.columnStart(automaton.wideColumn(at - 1)) + state) : next;
+      matched |= automaton.matchedIn(state);
+      if (automaton.isFinished(state, matched)) return matched;
     }
     if (at === end) return matched | automaton.answer(load<u16>(automaton.columnStart(Column.End) + state));
     const lane = Lane.at(0);
@@ -39,7 +42,8 @@ export function runAutomaton(record: usize, start: usize, length: i32): u64 {
     at = runInLanes(automaton, at, end);
     state = lane.state;
     matched = lane.matched;
-    if (automaton.isFinished(state, matched)) return matched;
+    if (automaton.isFinished(state, matched)) break;
     stop = end;
   }
+  return matched;
 }

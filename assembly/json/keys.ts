@@ -6,14 +6,19 @@ import { ValueFlag } from "../layout/value";
 import { sameIgnoringCase } from "../unicode";
 import { ABSENT, Key, UNKNOWN, Value } from "./value";
 
-const ASCII_CASE_BITS: u64 = 0x2020202020202020;
+/** The eight bytes at offset `8 - n` keep the first `n` bytes of a word, all but the bit for letter case. */
+const CASELESS_MASKS = memory.data<u64>([0xdfdfdfdfdfdfdfdf, 0]);
 const SPREAD: u64 = 0x9e3779b97f4a7c15;
 
 /** A quick hash of a key's length and two ends, which is the same for ASCII keys that differ only in case. */
 export function fingerprintOf(start: usize, length: i32): u32 {
-  const head = (load<u64>(start) | ASCII_CASE_BITS) << (u64(8 - min(length, 8)) << 3);
-  const tail = length > 8 ? load<u64>(start + length - 8) | ASCII_CASE_BITS : 0;
-  return length ? u32(((rotr(head, 32) ^ (tail + length)) * SPREAD) >> 32) : 0;
+  let ends = load<u64>(start);
+  if (length <= 8) ends &= load<u64>(8 - length, CASELESS_MASKS);
+  else {
+    const mask = load<u64>(CASELESS_MASKS);
+    ends = rotr(ends & mask, 29) ^ ((load<u64>(start + length - 8) & mask) + length);
+  }
+  return u32((ends * SPREAD) >> 32);
 }
 
 /**

@@ -92,10 +92,11 @@ function scanValues(at: usize, tape: usize, depth: i32): usize {
       }
       key.start = name;
       key.length = length;
-      key.fingerprint = inline.always(fingerprintOf(name, length));
-      const bit: u32 = 1 << (key.fingerprint >> 27);
-      if (seenKeys & bit && open.length < FEW_KEYS && repeatsEarlierKey(open, key)) {
-        return fail(ScanFault.RepeatedKey, name - 1);
+      const fingerprint = inline.always(fingerprintOf(name, length));
+      key.fingerprint = fingerprint;
+      const bit: u32 = 1 << (fingerprint >> 27);
+      if (seenKeys & bit) {
+        if (open.length < FEW_KEYS && repeatsEarlierKey(open, key)) return fail(ScanFault.RepeatedKey, name - 1);
       }
       seenKeys |= bit;
       tape += VALUE_BYTES;
