@@ -7,6 +7,7 @@ import { Value } from "./json/value";
 import { MAX_PARTS, PlanRecord, SplitKind, SplitRecord } from "./layout/policy";
 import { Kind } from "./layout/value";
 import { Part } from "./part";
+import { splitShell } from "./shell/index";
 import { splitSql } from "./sql/index";
 
 /** A field of this call that was split. */
@@ -57,8 +58,8 @@ export function nextPart(): bool {
 }
 
 function splitText(record: usize, text: Value): Part {
-  if (word(record, SplitRecord.Kind) === SplitKind.Sql) return splitSql(link<usize>(record, SplitRecord.Words), text);
-  return unreachable();
+  const words = link<usize>(record, SplitRecord.Words);
+  return word(record, SplitRecord.Kind) === SplitKind.Sql ? splitSql(words, text) : splitShell(words, text);
 }
 
 function countParts(part: Part | null): i32 {

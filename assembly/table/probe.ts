@@ -10,6 +10,8 @@ import { ProbeKind, ProbeRecord, RowRecord } from "../layout/table";
 import { Kind, Truth } from "../layout/value";
 import { Part } from "../part";
 import { testGlob } from "../path/glob";
+import { testShell } from "../shell/index";
+import { ShellPart } from "../shell/parts";
 import { testSql } from "../sql/index";
 import { both, either, negate } from "../truth";
 import { certainRows } from "./column";
@@ -42,7 +44,8 @@ export function runProbe(probe: usize): Truth {
 }
 
 function testText(probe: usize, patterns: usize, text: Value): Truth {
-  switch (word(probe, ProbeRecord.Kind)) {
+  const kind = word(probe, ProbeRecord.Kind);
+  switch (kind) {
     case ProbeKind.Glob:
       return testGlob(patterns, text);
     case ProbeKind.Host:
@@ -51,10 +54,11 @@ function testText(probe: usize, patterns: usize, text: Value): Truth {
       return testUrl(patterns, text);
     case ProbeKind.EmailDomain:
       return testEmailDomain(patterns, text);
-    case ProbeKind.Sql:
-      return testSql(patterns, changetype<Part>(slotAt(word(probe, ProbeRecord.PartSlot)).content));
   }
-  return Truth.Unknown;
+  const part = slotAt(word(probe, ProbeRecord.PartSlot)).content;
+  return kind === ProbeKind.Sql
+    ? testSql(patterns, changetype<Part>(part))
+    : testShell(kind, patterns, changetype<ShellPart>(part));
 }
 
 function testItems(probe: usize, value: Value): Truth {

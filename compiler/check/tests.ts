@@ -102,8 +102,7 @@ function readText(kind: TextPattern["kind"], node: YamlNode, ignoreCase: boolean
 function readStructured(kind: StructuredKind, entry: YamlEntry, report: Report): Test {
   const patterns = textsOf(entry.value);
   const test = structuredTests[kind];
-  if (!test) report(entry.keySpan, `this build has no \`${kind}\` test`);
-  for (const { text, span } of patterns) reportProblem(test?.problem(text), span, report);
+  for (const { text, span } of patterns) reportProblem(test.problem(text), span, report);
   return { kind, patterns: patterns.map(({ text }) => text) };
 }
 

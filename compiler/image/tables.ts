@@ -6,6 +6,7 @@ import type { StructuredKind } from "../model.js";
 import type { Formula, Subject } from "../tables/formula.js";
 import { buildTables, type Probe, type Row, subjectName, type Table } from "../tables/table.js";
 import { structuredTests } from "../text/index.js";
+import { encodeShellSyntax } from "../text/shell/syntax.js";
 import { encodeSqlWords } from "../text/sql/index.js";
 import { encodeColumn, PackedCells, setBytesOf } from "./columns.js";
 import type { FieldEncoder } from "./fields.js";
@@ -120,7 +121,7 @@ export class TableEncoder {
     return {
       ...onField,
       [ProbeRecord.Kind]: kind,
-      [ProbeRecord.Data]: structuredTests[probe.test]?.encode(this.image, probe.patterns),
+      [ProbeRecord.Data]: structuredTests[probe.test].encode(this.image, probe.patterns),
       [ProbeRecord.Negated]: Number(probe.negated),
       [ProbeRecord.PartSlot]: split === undefined ? 0 : this.split(split, probe.subject, field, needs),
     };
@@ -134,7 +135,7 @@ export class TableEncoder {
         [SplitRecord.Kind]: kind,
         [SplitRecord.Field]: field,
         [SplitRecord.Slot]: slot,
-        [SplitRecord.Words]: kind === SplitKind.Sql ? encodeSqlWords(this.image) : undefined,
+        [SplitRecord.Words]: kind === SplitKind.Sql ? encodeSqlWords(this.image) : encodeShellSyntax(this.image),
       }),
     );
     return slot;

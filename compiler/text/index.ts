@@ -1,8 +1,19 @@
 import type { StructuredKind } from "../model.js";
 import { glob } from "./glob.js";
 import { emailDomain, host } from "./host.js";
+import { command, sets } from "./shell/command.js";
 import { sql } from "./sql/index.js";
 import type { StructuredTest } from "./structured.js";
 import { url } from "./url.js";
 
-export const structuredTests: Partial<Record<StructuredKind, StructuredTest>> = { glob, sql, host, url, emailDomain };
+export const structuredTests: Record<StructuredKind, StructuredTest> = {
+  glob,
+  command,
+  writes: glob,
+  touches: glob,
+  sets,
+  sql,
+  host,
+  url,
+  emailDomain,
+};

@@ -1,0 +1,111 @@
+// `command`: true if the part starts with a pattern's words, and unknown if it could mean the same.
+
+import { findByte, isLetter, sameBytes } from "../bytes";
+import { Char } from "../char";
+import { hasLink, List, link, Text, word } from "../image";
+import { CommandRecord, FlagRecord } from "../layout/shell";
+import { Truth } from "../layout/value";
+import { isMark, Mark } from "../path/mark";
+import { matchName } from "../path/name";
+import { either } from "../truth";
+import { ANY_PROGRAM, ShellPart } from "./parts";
+import { Word, WordFlag } from "./word";
+
+export function testCommand(buckets: List, part: ShellPart): Truth {
+  // Redirects with no command have no words.
+  if (part.bucket === ANY_PROGRAM) return part.words ? Truth.Unknown : Truth.False;
+  const patterns = buckets.link<List>(part.bucket);
+  let truth = Truth.False;
+  for (let index = 0; index < patterns.count && truth !== Truth.True; index++) {
+    truth = either(truth, matchCommand(patterns.link<usize>(index), part));
+  }
+  return truth;
+}
+
+function matchCommand(pattern: usize, part: ShellPart): Truth {
+  const first = part.words;
+  const names = link<List>(pattern, CommandRecord.Words);
+  if (!mayHaveSubcommands(names, word(pattern, CommandRecord.Subcommands), first.next)) return Truth.False;
+  if (!matchName(link<usize>(pattern, CommandRecord.Program), part.name, first.end, false)) return Truth.False;
+  let index = 0;
+  for (
+    let next = first;
+    next && matchWord(names.link<usize>(index), next, next.start) === Truth.True;
+    next = next.next
+  ) {
+    if (++index === names.count) return Truth.True;
+  }
+  const flags = link<List>(pattern, CommandRecord.Flags);
+  for (index = 0; index < flags.count; index++) if (!mayHaveFlag(flags.link<usize>(index), first)) return Truth.False;
+  return Truth.Unknown;
+}
+
+function matchWord(name: usize, word: Word, start: usize): Truth {
+  return matchName(name, start, word.end, (word.flags & WordFlag.Wild) !== 0);
+}
+
+/** Options may come before and between them, and each option may take the next word as its value. */
+function mayHaveSubcommands(names: List, count: i32, word: Word): bool {
+  // A bit for each number of subcommands that may have been passed.
+  let states = 1;
+  let afterOption = false;
+  for (; word && states && !(states >> count); word = word.next) {
+    if (word.flags & WordFlag.Splits) return true;
+    const isOption = word.first === Char.Minus || word.first === Char.Plus || word.hidesOption;
+    let next = isOption || afterOption ? states : 0;
+    for (; states; states &= states - 1) {
+      if (!matchWord(names.link<usize>(ctz(states) + 1), word, word.start)) continue;
+      if (word.flags & WordFlag.Several) return true;
+      next |= 2 << ctz(states);
+    }
+    states = next;
+    afterOption = isOption && word.find(Char.Equals) === word.end;
+  }
+  return states >> count !== 0;
+}
+
+function mayHaveFlag(flag: usize, previous: Word): bool {
+  let takesOptions = true;
+  for (let word = previous.next; word; previous = word, word = word.next) {
+    const isOption = takesOptions && word.first === Char.Minus;
+    if (hasLink(flag, FlagRecord.Word)) {
+      const name = link<usize>(flag, FlagRecord.Word);
+      if (word.flags & WordFlag.Splits || matchWord(name, word, word.start)) return true;
+      // As in `--method=DELETE` and `-XDELETE`.
+      const equals = word.find(Char.Equals);
+      if (isOption && word.length > 2 && matchWord(name, word, equals < word.end ? equals + 1 : word.start + 2))
+        return true;
+    } else if (word.is(Char.Minus, Char.Minus)) {
+      // After an option, it may be that option's value.
+      if (previous.first !== Char.Minus) takesOptions = false;
+    } else if (takesOptions && (word.hidesOption || mayExpandToOption(word))) return true;
+    else if (isOption && maySpell(flag, word)) return true;
+  }
+  return false;
+}
+
+/** `*` gives `-rf` if a file has that name, but `*.o` gives no option. */
+function mayExpandToOption(word: Word): bool {
+  if (word.first !== Mark.Star && word.first !== Mark.One) return false;
+  for (let at = word.start; at < word.end; at++) if (!isMark(load<u8>(at)) && !isLetter(load<u8>(at))) return false;
+  return true;
+}
+
+function maySpell(flag: usize, option: Word): bool {
+  const isLong = load<u8>(option.start, 1) === Char.Minus;
+  const start = option.start + (isLong ? 2 : 1);
+  const end = option.find(Char.Equals);
+  const letters = link<Text>(flag, FlagRecord.Letters);
+  const lettersEnd = letters.start + letters.length;
+  for (let at = start; at < end; at++) {
+    const byte = load<u8>(at);
+    if (isMark(byte) || (!isLong && findByte(letters.start, lettersEnd, byte) < lettersEnd)) return true;
+  }
+  const names = link<List>(flag, FlagRecord.LongNames);
+  const length = i32(end - start);
+  for (let index = 0; index < names.count && length > 0; index++) {
+    const name = names.link<Text>(index);
+    if ((isLong ? length <= name.length : length === name.length) && sameBytes(start, name.start, length)) return true;
+  }
+  return false;
+}

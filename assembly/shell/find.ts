@@ -1,0 +1,60 @@
+// `find` runs commands and writes files by words that may stand anywhere after its folders.
+
+import { Char } from "../char";
+import { Effect } from "../layout/shell";
+import { Folder, goTo } from "./folder";
+import { findOption, UNLISTED } from "./options";
+import { addOutput, addUnknownWrite, addWrite, lastPart, loseParts } from "./parts";
+import { fillIn, runCommand } from "./run";
+import { NO_WORD, unknownWord, Word, WordFlag } from "./word";
+
+export function runFind(program: usize, first: Word): void {
+  const folders = Folder.here;
+  let deletes = false;
+  let doubt = NO_WORD;
+  let hidden = NO_WORD;
+  for (let word = first.next; word; word = word.next) {
+    if (word.hidesOption) doubt = word;
+    // A variable can hold a whole `-exec`, or just that word.
+    if (word.flags & WordFlag.Splits || (doubt !== NO_WORD && endsCommand(word, NO_WORD))) hidden = doubt;
+    const effects = word.first === Char.Minus ? findOption(program, word.start + 1, word.length - 1) : UNLISTED;
+    if (effects === UNLISTED) {
+      if (word.first === Char.Minus && word.flags & WordFlag.Any) doubt = word;
+    } else if (effects & Effect.InPlace) deletes = true;
+    else if (!word.next) break;
+    else if (effects & Effect.Script) {
+      const command = word.next;
+      let previous = NO_WORD;
+      for (word = command; word && !endsCommand(word, previous); word = word.next) {
+        if (word.flags & WordFlag.Splits) doubt = word;
+        previous = word;
+      }
+      const before = lastPart;
+      if (previous) runCommand(fillIn(command, word, true, NO_WORD, WordFlag.Operand | WordFlag.Several));
+      if (effects & Effect.Elsewhere) loseParts(before);
+      goTo(folders);
+      if (!word) break;
+    } else {
+      word = word.next;
+      if (word.flags & WordFlag.Splits) hidden = word;
+      if (effects & Effect.Output) addOutput(word, 0);
+    }
+  }
+  if (hidden) runCommand(unknownWord(hidden, WordFlag.Splits));
+  else if (doubt) addUnknownWrite(doubt);
+  goTo(folders);
+  if (deletes) addDeleted(first);
+}
+
+function endsCommand(word: Word, previous: Word): bool {
+  return word.is(Char.Semicolon) || (word.is(Char.Plus) && (!previous || previous.is(Char.OpenBrace, Char.CloseBrace)));
+}
+
+/** Anything under the folders may go. If options come before them, or there are none, they are not known. */
+function addDeleted(first: Word): void {
+  let word = first.next;
+  for (; word && word.first !== Char.Minus && !word.is(Char.OpenParen) && !word.is(Char.Bang); word = word.next) {
+    addWrite(word, Effect.Recursive);
+  }
+  if (word === first.next) addUnknownWrite(first);
+}

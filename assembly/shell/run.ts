@@ -1,0 +1,171 @@
+// Turns a simple command's words into parts: its own, and those of what it runs, writes and assigns.
+
+import { sameBytes } from "../bytes";
+import { Char } from "../char";
+import { link, Text, word } from "../image";
+import { Effect, ProgramRecord, Role } from "../layout/shell";
+import { Mark } from "../path/mark";
+import { runFind } from "./find";
+import { changeFolder, Folder, goTo, SOMEWHERE, widen } from "./folder";
+import { readText, TextKind } from "./grammar";
+import { enter, Line, leave, spend } from "./line";
+import { bucketOf, findProgram, Invocation, readOptions } from "./options";
+import {
+  ANY_PROGRAM,
+  addAssignmentWord,
+  addPart,
+  addUnknownWrite,
+  addUnreadable,
+  isDevice,
+  lastPart,
+  loseParts,
+  PartKind,
+} from "./parts";
+import { append, listHead, NO_WORD, unknownWord, Word, WordFlag } from "./word";
+import { addWrites } from "./writers";
+
+export function runCommand(first: Word): void {
+  if (enter()) addParts(first);
+  leave();
+}
+
+function addParts(first: Word): void {
+  let last = first;
+  while (last.next) last = last.next;
+  const name = first.baseName;
+  const bucket = first.flags & WordFlag.Splits ? ANY_PROGRAM : bucketOf(name, first.end);
+  const program: usize = bucket === ANY_PROGRAM ? 0 : findProgram(bucket, name, first.end);
+  let readable = !(Line.effects & Effect.Renames);
+  const before = lastPart;
+  const part = addPart(PartKind.Command, first, first.source, last.sourceEnd);
+  part.bucket = bucket;
+  part.name = name;
+  if (bucket === ANY_PROGRAM) {
+    addUnknownWrite(first);
+    Folder.moves++;
+    widen(SOMEWHERE);
+  } else if (program && word(program, ProgramRecord.Role) === Role.Find) runFind(program, first);
+  else if (program) {
+    const call = readOptions(program, first);
+    const isGenuine = isSystemProgram(program, first, name);
+    const found = lastPart;
+    Line.effects |= call.effects;
+    if (call.effects & Effect.Unreadable) readable = false;
+    else if (!(call.effects & Effect.Inert)) {
+      if (!addEffects(word(program, ProgramRecord.Role), call, isGenuine && name === first.start)) readable = false;
+    }
+    if (call.effects & Effect.Transparent && isGenuine && lastPart !== found) before.next = part.next;
+  }
+  if (!readable) addUnreadable(first.source, last.sourceEnd);
+}
+
+const USR_BIN = memory.data<u8>([0x2f, 0x75, 0x73, 0x72, 0x2f, 0x62, 0x69, 0x6e, 0x2f]); // /usr/bin/
+
+/** Whether it is spelt exactly, with no folder or with /bin or /usr/bin. `./timeout` could be anything. */
+function isSystemProgram(program: usize, first: Word, name: usize): bool {
+  const folder = i32(name - first.start);
+  const exact = link<Text>(program, ProgramRecord.Name);
+  if (folder && !((folder === 5 || folder === 9) && sameBytes(first.start, USR_BIN + 9 - folder, folder))) return false;
+  return sameBytes(name, exact.start, exact.length);
+}
+
+/** Returns false if the command cannot be read. */
+function addEffects(role: Role, call: Invocation, isBuiltin: bool): bool {
+  const effects = call.effects;
+  const folders = Folder.here;
+  let operand = call.operands;
+  if (role <= Role.Dump) {
+    if (role !== Role.Plain) addWrites(role, call);
+  } else if (role === Role.Assigner) for (; operand; operand = operand.next) addAssignmentWord(operand);
+  else if (role === Role.ChangeFolder) {
+    const isKnown = operand !== NO_WORD && !operand.next && !operand.is(Char.Minus) && !(effects & Effect.Elsewhere);
+    changeFolder(isKnown ? operand : unknownWord(listHead(), 0));
+    if (!isBuiltin) widen(0);
+  } else if (role === Role.Exit) {
+    if (isBuiltin && !call.doubt && !(operand && operand.next)) goTo(0);
+  } else if (role === Role.Source || (role === Role.Shell && !(effects & Effect.Script))) {
+    // A script file is a program like any other, but commands that come down a pipe cannot be seen.
+    return (
+      !!operand &&
+      !isDevice(operand) &&
+      !operand.hidesOption &&
+      !(operand.flags & WordFlag.Pipe) &&
+      !(effects & Effect.Interactive)
+    );
+  } else if (role === Role.Trap || role >= Role.Wrapper) {
+    const before = lastPart;
+    const readable = role === Role.Wrapper ? runWrapped(call) : runScript(role, call);
+    if (effects & Effect.Elsewhere) loseParts(before);
+    // Whether a `cd` behind it moves this shell depends on the wrapper.
+    widen(folders);
+    return readable && !(call.doubt && call.doubt !== call.operands);
+  } else if (role === Role.Builtin && call.doubt && call.doubt.flags & WordFlag.Splits)
+    Line.effects |= Effect.Unsettles;
+  return true;
+}
+
+function runWrapped(call: Invocation): bool {
+  const effects = call.effects;
+  let first = call.operands;
+  if (effects & Effect.Skip && first) {
+    if (
+      first.flags & (WordFlag.Splits | WordFlag.Several) ||
+      (first.next !== NO_WORD && first.next.first === Char.Minus)
+    )
+      return false;
+    first = first.next;
+  }
+  for (; first && effects & Effect.Environment && first.find(Char.Equals) < first.end; first = first.next) {
+    if (first.flags & WordFlag.Splits) return false;
+    addAssignmentWord(first);
+  }
+  if (!first) return !(effects & Effect.Interactive);
+  if (effects & Effect.AddsWords) {
+    const replaces = (effects & Effect.Placeholder) !== 0;
+    if (call.value && call.value.flags & WordFlag.Wild) return false;
+    first = fillIn(first, NO_WORD, replaces, call.value, 0);
+  }
+  runCommand(first);
+  return true;
+}
+
+const BRACES = memory.data<u8>([0x7b, 0x7d]);
+
+/**
+ * A copy of the words before `stop`, with unknown text from a program's input: for each placeholder, which is `{}`
+ * unless one is given, or else at the end.
+ */
+export function fillIn(first: Word, stop: Word, replaces: bool, placeholder: Word, flags: i32): Word {
+  const start = placeholder ? placeholder.start : BRACES;
+  const length = placeholder ? placeholder.length : 2;
+  const head = listHead();
+  let last = head;
+  for (let word = first; word !== stop; word = word.next) {
+    last = append(last, word.copy());
+    for (let at = word.start; replaces && at + length <= word.end && spend(length >> 4); at++) {
+      if (!sameBytes(at, start, length)) continue;
+      last.length = i32(at - word.start);
+      last.mark(Mark.Any, flags);
+      break;
+    }
+  }
+  if (!replaces) last.next = unknownWord(last, WordFlag.Splits);
+  Line.effects |= Effect.HidesText;
+  return head.next;
+}
+
+function runScript(role: Role, call: Invocation): bool {
+  const script = listHead();
+  for (let word = call.operands; word; word = role === Role.Evaluator ? word.next : NO_WORD) {
+    if (word.flags & (WordFlag.Wild | WordFlag.Any)) return false;
+    if (script.length) script.byte(Char.Space);
+    script.add(word.start, word.length);
+    // A shell's later operands become its variables.
+    if (word.next && role === Role.Shell) Line.effects |= Effect.HidesText;
+  }
+  const portable = Line.portable;
+  if (role === Role.Shell || call.effects & Effect.Portable) Line.portable = (call.effects & Effect.Portable) !== 0;
+  readText(script.start, script.length, role === Role.Shell ? TextKind.Subshell : TextKind.ThisShell);
+  Line.portable = portable;
+  return true;
+}

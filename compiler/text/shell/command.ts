@@ -1,0 +1,100 @@
+// The patterns of `command` and `sets`, which `assembly/shell/` matches.
+
+import { CommandRecord, FlagRecord, MAX_PATTERN_WORDS } from "../../../assembly/layout/shell.js";
+import type { ImageWriter, Ref } from "../../image/writer.js";
+import { encodeName, nameProblem, parseStarredName } from "../glob-name.js";
+import type { StructuredTest } from "../structured.js";
+import { encodeBuckets } from "./buckets.js";
+import { SYNONYMS, WORD_OPTION_PROGRAMS } from "./spellings.js";
+
+const WORD = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
+const QUOTED = /'([^']*)'|"([^"]*)"/g;
+
+export const command: StructuredTest = {
+  problem(pattern) {
+    const words = wordsOf(pattern);
+    const unquoted = pattern.replace(QUOTED, "");
+    if (/['"]/.test(unquoted)) return { message: "a quote is not closed" };
+    if (!words[0] || words[0].endsWith("/")) return { message: "the command names no program" };
+    if (/[|&;<>`]|\$\(/.test(unquoted)) {
+      const help = "each part of a line is judged on its own: name one command, and use `writes` for a redirect";
+      return { message: "a `command` pattern cannot hold shell operators", help };
+    }
+    if (/^\w+=/.test(words[0])) {
+      return { message: "an assignment is not part of a command", help: "test it with `sets`, in a rule of its own" };
+    }
+    if (/:\*$/.test(words.at(-1) ?? "") && words.length === 1) {
+      return { message: "`:*` is not needed", help: "a pattern matches every command that starts with its words" };
+    }
+    if (words.length > MAX_PATTERN_WORDS) return { message: `a command may have at most ${MAX_PATTERN_WORDS} words` };
+    return words.map((word) => nameProblem(parseStarredName(word))).find(Boolean);
+  },
+
+  encode(image, patterns) {
+    return encodeBuckets(
+      image,
+      patterns.map(wordsOf).map((words) => ({ name: programOf(words), ref: encodeCommand(image, words) })),
+    );
+  },
+};
+
+export const sets: StructuredTest = {
+  problem(pattern) {
+    if (/^[\w*]+$/.test(pattern)) return nameProblem(parseStarredName(pattern));
+    return { message: "this is not the name of a variable", help: "write only the name, such as `CI` or `AWS_*`" };
+  },
+
+  encode: (image, patterns) => image.list(patterns.map((name) => encodeWord(image, name))),
+};
+
+function wordsOf(pattern: string): string[] {
+  return (pattern.match(WORD) ?? []).map((word) => word.replace(QUOTED, "$1$2"));
+}
+
+function programOf([first = ""]: string[]): string {
+  return first.slice(first.lastIndexOf("/") + 1);
+}
+
+function encodeWord(image: ImageWriter, word: string): Ref {
+  return encodeName(image, parseStarredName(word));
+}
+
+function encodeCommand(image: ImageWriter, words: string[]): Ref {
+  const program = programOf(words);
+  const firstOption = words.findIndex((word, index) => index > 0 && word.startsWith("-"));
+  const later = firstOption < 0 ? [] : words.slice(firstOption);
+  const synonyms = [program, `${program} ${words[1]}`]
+    .flatMap((start) => (Object.hasOwn(SYNONYMS, start) && SYNONYMS[start]) || [])
+    .map((group) => group.split(" "));
+  const flags = later
+    .flatMap((word) => piecesOf(word, program))
+    .map((piece) => {
+      if (!isOption(piece)) return image.record({ [FlagRecord.Word]: encodeWord(image, piece) });
+      const spellings = synonyms.find((group) => group.includes(piece)) ?? [piece];
+      const names = spellings.map((spelling) => spelling.replace(/^--?/, ""));
+      return image.record({
+        [FlagRecord.Letters]: image.text(names.filter((name) => name.length === 1).join("")),
+        [FlagRecord.LongNames]: image.list(names.filter((name) => name.length > 1).map((name) => image.text(name))),
+        [FlagRecord.Word]: undefined,
+      });
+    });
+  return image.record({
+    [CommandRecord.Words]: image.list(words.map((word) => encodeWord(image, word))),
+    [CommandRecord.Program]: encodeWord(image, program),
+    [CommandRecord.Subcommands]: words.length - later.length - 1,
+    [CommandRecord.Flags]: image.list(flags),
+  });
+}
+
+function isOption(word: string): boolean {
+  return /^--?[^-*=][^*=]*$/.test(word);
+}
+
+/** `-rf` is `-r` and `-f`; `--method=DELETE` is an option and a word. */
+function piecesOf(word: string, program: string): string[] {
+  if (/^-[a-z\d]+$/i.test(word) && !WORD_OPTION_PROGRAMS.includes(program)) {
+    return [...word.slice(1)].map((letter) => `-${letter}`);
+  }
+  const [, option, value] = /^(-[^=]+)=(.+)$/s.exec(word) ?? [];
+  return option && value ? [option, value] : [word];
+}
