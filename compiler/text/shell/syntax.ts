@@ -4,7 +4,10 @@ import { Keyword, ProgramRecord, ShellRecord, Stops } from "../../../assembly/la
 import { encodeTextSet } from "../../image/text-set.js";
 import type { ImageWriter, Ref } from "../../image/writer.js";
 import { encodeBuckets } from "./buckets.js";
-import { PROGRAMS, type Program, UNSETTLING_VARIABLES } from "./programs.js";
+import { BUILTINS, UNSETTLING_VARIABLES } from "./builtins.js";
+import type { Program } from "./program.js";
+import { RUNNERS } from "./runners.js";
+import { WRITERS } from "./writers.js";
 
 const KEYWORDS = {
   time: Keyword.Time,
@@ -44,7 +47,7 @@ export function encodeShellSyntax(image: ImageWriter): Ref {
     image.record({
       [ShellRecord.Programs]: encodeBuckets(
         image,
-        PROGRAMS.flatMap((program) =>
+        [...RUNNERS, ...WRITERS, ...BUILTINS].flatMap((program) =>
           program.names.split(" ").map((name) => ({ name, ref: encodeProgram(image, name, program) })),
         ),
       ),

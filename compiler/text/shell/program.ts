@@ -1,0 +1,16 @@
+// What Remit knows about a program: see runners.ts, writers.ts and builtins.ts. Any other program is one `command`
+// part, and writes and runs nothing that is seen.
+
+import { Effect, type Role } from "../../../assembly/layout/shell.js";
+
+export interface Program {
+  /** Separated by spaces, as are the names of options. */
+  names: string;
+  role: Role;
+  effects?: number;
+  options?: Record<string, number>;
+}
+
+export const FLAG = 0;
+export const VALUE = Effect.Value;
+export const OUTPUT = VALUE | Effect.Output;
