@@ -109,7 +109,8 @@ function matches(site: Site, text: Argument, [pattern = text]: Argument[]): Term
   const source = literalText(pattern);
   if (source === undefined) return site.fail(pattern.range, "the pattern of `matches` must be written out").term;
   const problem = patternProblem({ kind: "matches", text: source, ignoreCase: false });
-  if (problem) return site.fail(pattern.range, problem.message, problem.help).term;
+  const help = source.startsWith("(?i") ? "for any letter case, use `lowerAscii()` first" : problem?.help;
+  if (problem) return site.fail(pattern.range, problem.message, help).term;
   return term(Op.Matches, [text.term], source);
 }
 

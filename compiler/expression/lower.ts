@@ -8,6 +8,7 @@ import { asMember, isReadByName, lowerHas, lowerIndex, lowerMember } from "./acc
 import { listOf, lowerConstant, objectOf } from "./constant.js";
 import type { Defined } from "./definitions.js";
 import { FUNCTION_NAMES, lowerBuiltin } from "./functions.js";
+import { functionHabit } from "./habits.js";
 import { LOOPS, lowerBind, lowerLoop } from "./macros.js";
 import { lowerBinary, lowerChoice, lowerLogic, lowerNegative } from "./operators.js";
 import { CALL_ROOTS, type ExtraRoot, isExtraRoot, isRoot, ROOTS, WHERE_AVAILABLE } from "./roots.js";
@@ -29,6 +30,8 @@ export interface Surroundings {
   nesting: number;
   failed: boolean;
 }
+
+const UNQUOTED_DATE = /^\d{4}-\d\d-\d\d$/;
 
 export class Lowering implements Site {
   constructor(
@@ -82,6 +85,8 @@ export class Lowering implements Site {
   }
 
   private lowerNode(node: Syntax): Typed {
+    const date = node.op === "-" && UNQUOTED_DATE.exec(this.source.text.slice(node.start, node.end))?.[0];
+    if (date) return this.fail(node, "this date would be read as a subtraction", `write \`timestamp("${date}")\``);
     switch (node.op) {
       case "value":
         return this.lowerLiteral(node);
@@ -153,8 +158,14 @@ export class Lowering implements Site {
     }
     const defined = this.around.definitions.get(name);
     if (defined) return this.apply(node, defined, []);
-    const help = `start from ${Object.keys(CALL_ROOTS).join(", ")} or a name in \`define\`; text goes in quotes`;
-    return this.fail(node, `unknown name \`${name}\``, didYouMean(name, this.names()) ?? help);
+    // Quotes around a whole expression are YAML's, and are gone before CEL sees it.
+    const quoted = this.source.text.trim() === name ? `quotes twice, as in \`'"${name}"'\`` : "quotes";
+    const help = `start from ${Object.keys(CALL_ROOTS).join(", ")} or a name in \`define\`; text goes in ${quoted}`;
+    return this.fail(
+      node,
+      `unknown name \`${name}\``,
+      didYouMean(name, [...this.names(), "true", "false", "null"]) ?? help,
+    );
   }
 
   private lowerObject(node: Syntax<"map">): Typed {
@@ -178,7 +189,8 @@ export class Lowering implements Site {
     const given = FUNCTION_NAMES.includes(name) ? args.map((range) => ({ ...this.lower(range), range })) : [];
     const known = [...FUNCTION_NAMES, ...LOOPS, "has", ...this.around.definitions.keys()];
     return (
-      lowerBuiltin(this, node, name, given) ?? this.fail(node, `unknown function \`${name}\``, didYouMean(name, known))
+      lowerBuiltin(this, node, name, given) ??
+      this.fail(node, `unknown function \`${name}\``, functionHabit(name) ?? didYouMean(name, known))
     );
   }
 

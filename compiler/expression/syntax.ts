@@ -1,5 +1,6 @@
 import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
 import type { Report, SourceText, Span } from "../source.js";
+import { syntaxHabit } from "./habits.js";
 
 export type Syntax<Operator extends ASTNode["op"] = ASTNode["op"]> = Extract<ASTNode, { op: Operator }>;
 
@@ -8,18 +9,6 @@ const TOO_LONG = "this expression is too long; a long list can go in `define`, a
 const UNEXPECTED = ["unexpected_character", "unexpected_token", "expected_token"];
 
 const parser = new Environment();
-
-/** What people who know other languages type, by the text at which parsing stops. */
-const HABITS: [RegExp, string][] = [
-  [/^=/, "compare with `==` or `!=`"],
-  [/^(and\b|&)/i, "write `&&` for “and”"],
-  [/^(or\b|\|)/i, "write `||` for “or”"],
-  [/^not\b/i, "write `!(…)` for “not”"],
-  [/^[“”‘’]/, "use straight quotes"],
-  [/^\$/, "name a value without `$`, as in `args.amount`"],
-  [/^#/, "a comment inside an expression starts with `//`"],
-  [/^\?/, "test for a field with `has(…)`"],
-];
 
 export function parse(source: SourceText, report: Report): Syntax | undefined {
   try {
@@ -46,11 +35,12 @@ function reportSyntax(source: SourceText, error: ParseError, report: Report): vo
     // The parser takes `not` for a name, and stops only at the word after it.
     const not = /\bnot\s+$/i.exec(text.slice(Math.max(stop - 100, 0), stop));
     const [from, to] = not ? [stop - not[0].length, stop - not[0].length + "not".length] : [stop, end];
-    const help = HABITS.find(([habit]) => habit.test(text.slice(from)))?.[1];
+    const help = syntaxHabit(text.slice(from));
     report(spanWithin(source, from, to), `unexpected \`${text.slice(from, to)}\` in an expression`, help);
   } else {
     const message = error.summary.replace(/^./, (first) => first.toLowerCase());
-    report(spanWithin(source, stop, end), message.endsWith("Infinity") ? "this number is too large" : message);
+    const help = message.includes("escape") ? 'double the backslash, or write raw text, as in `r"\\d+"`' : undefined;
+    report(spanWithin(source, stop, end), message.endsWith("Infinity") ? "this number is too large" : message, help);
   }
 }
 
