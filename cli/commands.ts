@@ -9,7 +9,10 @@ interface CommandEntry {
 /** Every command, under its heading in `remit --help`. */
 export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
   "Write a policy": {
-    init: { summary: "write a starter policy and its tests", load: () => import("./commands/init.js") },
+    init: {
+      summary: "write a starter policy, or draft one from a tool server",
+      load: () => import("./commands/init.js"),
+    },
     check: { summary: "find a policy's mistakes, and prove its promises", load: () => import("./commands/check.js") },
     test: { summary: "run policy tests, with rule coverage", load: () => import("./commands/test.js") },
     eval: { summary: "decide calls, without running them", load: () => import("./commands/eval.js") },

@@ -48,6 +48,8 @@ export interface Manifest {
   irreversible: boolean;
   misuse?: string;
   description?: string;
+  /** Of the server's definition of the tool, as the author last reviewed it. */
+  fingerprint?: string;
   /** The arguments' JSON Schema, as JSON text. */
   argsSchema?: string;
   idempotency?: Idempotency;

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type Diagnostic, PolicyError } from "../../compiler/diagnostic.js";
+import type { ToolChange } from "../../compiler/draft/compare.js";
 import type { PolicyInfo } from "../../runtime/policy-info.js";
 import { colors } from "../support/color.js";
 import { diagnosticAsJson, printDiagnostics } from "../support/diagnostics.js";
@@ -8,8 +9,10 @@ import { markFailed } from "../support/failure.js";
 import { print, printJson } from "../support/output.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
 import { counted } from "../support/text.js";
+import { toolChanges } from "../support/tool-changes.js";
+import { addToolSourceOptions, namesToolSource, type ToolSourceOptions } from "../support/tool-source.js";
 
-interface Options {
+interface Options extends ToolSourceOptions {
   json?: boolean;
   strict?: boolean;
 }
@@ -18,24 +21,34 @@ interface Findings {
   /** A faulty policy has none. */
   info?: PolicyInfo;
   diagnostics: Diagnostic[];
+  /** Set when the policy was compared with a tool server. */
+  changes?: ToolChange[];
 }
 
 export function define(command: Command): void {
-  command
+  addToolSourceOptions(command, "compare the manifests with")
     .argument("<policy>", POLICY_HELP)
     .option("--strict", "fail on warnings too")
     .option("--json", "print the findings as JSON")
-    .addHelpText("after", examples("remit check policy.yaml", "remit check policy.yaml --strict --json"))
+    .addHelpText(
+      "after",
+      examples(
+        "remit check policy.yaml",
+        "remit check policy.yaml --strict --json",
+        'remit check policy.yaml --mcp "node server.js"',
+      ),
+    )
     .action(check);
 }
 
-async function check(path: string, { json, strict }: Options): Promise<void> {
-  const { info, diagnostics } = await examine(path);
+async function check(path: string, options: Options): Promise<void> {
+  const { json, strict } = options;
+  const { info, diagnostics, changes } = await examine(path, options);
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const ok = errors === 0 && !(strict && warnings > 0);
   if (!ok) markFailed();
-  if (json) return printJson({ ok, hash: info?.hash, diagnostics: diagnostics.map(diagnosticAsJson) });
+  if (json) return printJson({ ok, hash: info?.hash, diagnostics: diagnostics.map(diagnosticAsJson), changes });
 
   printDiagnostics(diagnostics);
   const counts = ok && info ? contentsOf(info) : [];
@@ -44,10 +57,11 @@ async function check(path: string, { json, strict }: Options): Promise<void> {
   print(`${ok ? colors.green("ok") : colors.red("FAIL")} ${path}: ${counts.join(", ")}`);
 }
 
-async function examine(path: string): Promise<Findings> {
+async function examine(path: string, options: Options): Promise<Findings> {
   try {
-    const { policy } = await openPolicy(path);
-    return { info: policy.info, diagnostics: [] };
+    const opened = await openPolicy(path);
+    const compared = namesToolSource(options) ? await toolChanges(path, opened, options) : undefined;
+    return { info: opened.policy.info, diagnostics: compared?.diagnostics ?? [], changes: compared?.changes };
   } catch (error) {
     if (!(error instanceof PolicyError)) throw error;
     return { diagnostics: error.diagnostics };

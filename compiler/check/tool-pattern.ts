@@ -2,8 +2,20 @@
 
 import type { Report, SourceText } from "../source.js";
 
+const ODD_CHARACTER = /[\s\p{Cc}\p{Cf}\p{Cs},|?()[\]{}^\\]/u;
+
+/** MCP's own limit. */
+const MAX_NAME_LENGTH = 128;
+
+/** Whether a server's name for a tool would, in a policy, name that tool and no other. */
+export function isToolName(name: string): boolean {
+  return (
+    !["", "__proto__"].includes(name) && name.length <= MAX_NAME_LENGTH && !isPattern(name) && !ODD_CHARACTER.test(name)
+  );
+}
+
 export function readToolPattern({ text, span }: SourceText, report: Report): string {
-  const [odd] = /[\s\p{Cc}\p{Cf},|?()[\]{}^\\]/u.exec(text) ?? [];
+  const [odd] = ODD_CHARACTER.exec(text) ?? [];
   if (odd) {
     const help = "`*` is the only wildcard, several tools go in a list, and tests on arguments go under `when`";
     report(span, `a tool's name cannot hold ${characterName(odd)}`, help);

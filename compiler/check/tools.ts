@@ -2,13 +2,12 @@
 
 import type { Manifest } from "../../runtime/policy-info.js";
 import { didYouMean } from "../diagnostic.js";
-import { spanWithin } from "../expression/index.js";
 import type { Tool } from "../model.js";
 import { child, entriesOf, toJsonText, type YamlNode } from "../parse/node.js";
 import { checkArgsSchema } from "../schema/index.js";
-import type { Report, SourceText } from "../source.js";
-import { checkArgument } from "./field.js";
+import type { Report } from "../source.js";
 import { readRemembered } from "./history.js";
+import { readHttp } from "./http.js";
 import { IDEMPOTENCY_HELP, readIdempotency } from "./idempotency.js";
 import { readLookups } from "./lookups.js";
 import type { Scope } from "./scope.js";
@@ -43,6 +42,7 @@ function readManifest(node: YamlNode, tool: Tool, scope: Scope): Manifest {
     irreversible: flagOf(child(node, "irreversible")) ?? ["financial", "destructive"].includes(tool.class),
     misuse: textOf(child(node, "misuse"))?.text.trim(),
     description: textOf(child(node, "description"))?.text.trim(),
+    fingerprint: textOf(child(node, "fingerprint"))?.text,
     argsSchema: args && toJsonText(args),
     idempotency: idempotency && readIdempotency(idempotency, tool, scope),
     refused: refused && scope.registry.addExpression(refused),
@@ -81,18 +81,4 @@ function checkContract(manifest: Manifest, node: YamlNode, { name, span }: Tool,
     const help = "if the tool changes anything, give it another class";
     if (isPresent) report(keySpan(node, key), `this \`${key}\` is for a write, but \`${name}\` only observes`, help);
   }
-}
-
-function readHttp(source: SourceText | undefined, tool: Tool, report: Report): Manifest["http"] {
-  if (!source) return undefined;
-  const [, method, path] = /^(GET|POST|PUT|PATCH|DELETE) +(\/(?!\/)[^\s#\\]*)$/i.exec(source.text) ?? [];
-  if (!method || !path || /^[^?]*\/(\.|%2e){1,2}([/?]|$)/i.test(path) || /[{}]/.test(path.replace(/\{[^{}]+\}/g, ""))) {
-    const help = "write it as `GET /orders/{order_id}`; the upstream's address is a setting of the deployment";
-    report(source.span, "expected a method (GET, POST, PUT, PATCH or DELETE) and a path", help);
-    return undefined;
-  }
-  for (const { 0: slot, 1: name = "", index } of source.text.matchAll(/\{([^{}]+)\}/g)) {
-    checkArgument(tool, [name], spanWithin(source, index, index + slot.length), report);
-  }
-  return { method: method.toUpperCase(), path };
 }

@@ -27,6 +27,7 @@ export const manifest = z.strictObject({
   ...z
     .object({
       description: text.describe("What the tool does."),
+      fingerprint: text.describe("The server's definition as last reviewed. `remit check --mcp` reports a change."),
       irreversible: z.boolean().describe("Cannot be undone. True by default for `financial` and `destructive`."),
       misuse: text.describe("The worst plausible misuse, in a sentence. An irreversible tool needs it."),
       args: z.record(z.string(), z.unknown()).describe("A JSON Schema for the arguments, checked before any rule."),

@@ -1,0 +1,78 @@
+// The options by which `init` and `check` name a tool server. The code that reads one is loaded only if they do.
+
+import { isUtf8 } from "node:buffer";
+import { readFileSync, statSync } from "node:fs";
+import { type Command, Option } from "commander";
+import type { Offer } from "../../compiler/draft/offer.js";
+import { UsageError } from "./failure.js";
+import { printable } from "./text.js";
+
+export interface ToolSourceOptions {
+  mcp?: string;
+  tools?: string;
+  openapi?: string;
+  only?: string[];
+  header?: string[];
+  timeout?: string;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const MAX_FILE_MIB = 64;
+
+export function addToolSourceOptions(command: Command, verb: string): Command {
+  const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+  return command
+    .addOption(new Option("--mcp <url-or-command>", `${verb} a live MCP server`).conflicts(["tools", "openapi"]))
+    .addOption(new Option("--tools <file>", `${verb} a saved list of tools`).conflicts("openapi"))
+    .option("--openapi <file>", `${verb} an OpenAPI document`)
+    .option("--only <pattern>", "take only the tools whose names fit; may be repeated", repeated)
+    .option("--header <name: value>", "send this header to an MCP server's URL; may be repeated", repeated)
+    .option("--timeout <seconds>", `how long an MCP server may take (default: ${DEFAULT_TIMEOUT_SECONDS})`);
+}
+
+export function namesToolSource({ mcp, tools, openapi, only, header, timeout }: ToolSourceOptions): boolean {
+  const isNamed = (mcp ?? tools ?? openapi) !== undefined;
+  if (only && !isNamed) throw new UsageError("--only needs --mcp, --tools or --openapi");
+  if (header && !/^https?:\/\//i.test(mcp ?? "")) throw new UsageError("--header needs --mcp with a URL");
+  if (timeout && !mcp) throw new UsageError("--timeout needs --mcp");
+  return isNamed;
+}
+
+export async function readOffer(options: ToolSourceOptions): Promise<Offer & { isWanted(name: string): boolean }> {
+  const { covers, DraftError, parseData, readOpenApi, readToolList } = await import("../../compiler/draft/index.js");
+  const { tools, openapi, only = ["*"] } = options;
+  const isWanted = (name: string) => only.some((pattern) => covers(pattern, name));
+  const file = tools ?? openapi;
+  try {
+    const data = file === undefined ? await listLiveTools(options) : parseData(readText(file));
+    return { ...(openapi === undefined ? readToolList : readOpenApi)(data, isWanted), isWanted };
+  } catch (error) {
+    throw error instanceof DraftError
+      ? new UsageError(printable(`${file ?? "the MCP server"}: ${error.message}`), error.help)
+      : error;
+  }
+}
+
+async function listLiveTools({ mcp = "", header = [], timeout }: ToolSourceOptions): Promise<unknown[]> {
+  const seconds = Number(timeout ?? DEFAULT_TIMEOUT_SECONDS);
+  if (!(seconds > 0 && seconds <= 3600)) throw new UsageError("--timeout takes a number of seconds, up to 3600");
+  if (mcp.trim() === "") throw new UsageError("--mcp takes a URL or a command");
+  const headers = new Headers();
+  for (const line of header) {
+    const [, name, value = ""] = /^([\w-]+):([ -~]*)$/.exec(line) ?? [];
+    if (!name) throw new UsageError("a --header is not of the form `Name: value`");
+    headers.append(name, value);
+  }
+  const { listTools } = await import("../mcp-client/index.js");
+  return listTools(mcp, headers, seconds * 1000);
+}
+
+function readText(path: string): string {
+  if (/^https?:\/\//i.test(path)) throw new UsageError("expected a file, not a URL", "download the document first");
+  const found = statSync(path);
+  if (found.isDirectory()) throw new UsageError(`${path} is a folder, not a file`);
+  if (found.size > MAX_FILE_MIB * 1024 * 1024) throw new UsageError(`${path} is over ${MAX_FILE_MIB} MiB`);
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new UsageError(`${path} is not UTF-8 text`, "save it as UTF-8");
+  return new TextDecoder().decode(bytes);
+}

@@ -1,0 +1,148 @@
+// Proposes a class for a tool. A read runs unattended, so a tool is one only if its name or its HTTP method says so
+// and nothing else about it says otherwise. A server's hints can only make the proposal stricter.
+
+import type { ToolClass } from "../../runtime/policy-info.js";
+import { type DataMap, listOf, mapOf, resolved, textOf } from "./data.js";
+import type { OfferedTool } from "./offer.js";
+import {
+  CHANGING_VERBS,
+  DESTROYING_VERBS,
+  LEADING_VERBS,
+  MONEY_NOUNS,
+  NOTE_NOUNS,
+  PAYING_VERBS,
+  PROGRAM_ARGUMENTS,
+  READ_VERBS,
+  SELECTING_ARGUMENTS,
+  SENDING_VERBS,
+  wordsOf,
+} from "./words.js";
+
+export interface Proposal {
+  class: ToolClass;
+  /** The evidence, to follow "since". */
+  why: string;
+  /** Set for a tool that cannot be undone. */
+  misuse?: string;
+  /** The evidence is for a write, rather than only lacking for a read. */
+  isWrite: boolean;
+}
+
+/** Words that tell what a tool does, with where they were found. */
+interface Clue {
+  word: string;
+  why: string;
+}
+
+const JOINER = /^(and|or|then)$/;
+const CERTAIN_VERBS = new Set([...DESTROYING_VERBS, ...CHANGING_VERBS, ...SENDING_VERBS]);
+const WRITE_VERBS = new Set([...CERTAIN_VERBS, ...PAYING_VERBS, ...LEADING_VERBS]);
+
+/** `prefix` is a word that all of the server's tools start with, such as `slack`. */
+export function classify(tool: OfferedTool, prefix?: string): Proposal {
+  const words = wordsOf(tool.name);
+  const isPadding = words[0] === prefix || (words[0] === "post" && tool.http?.method === "POST");
+  const name = words.slice(isPadding ? 1 : 0);
+  const clues = [...cluesInName(name), ...cluesInRequest(tool), ...cluesInArguments(tool.args), ...cluesInProse(tool)];
+  const read = clues.length === 0 && reasonToRead(name, tool);
+  if (read) return { class: "observe", why: read, isWrite: false };
+
+  const among = (known: Set<string>) => clues.find(({ word }) => known.has(word))?.why;
+  const destroys = among(DESTROYING_VERBS) ?? among(PROGRAM_ARGUMENTS);
+  const money = [...name, ...argumentsOf(tool.args).flatMap(([key]) => wordsOf(key))].find((one) =>
+    MONEY_NOUNS.has(one),
+  );
+  const pays = among(PAYING_VERBS) ?? (destroys || !money ? undefined : `it deals in \`${money}\``);
+  const sends = among(SENDING_VERBS);
+  const isWrite = clues.length > 0;
+  if (pays) return { class: "financial", why: pays, isWrite, misuse: "Moves the wrong amount, or moves it twice." };
+  if (destroys) return { class: "destructive", why: destroys, isWrite, misuse: "Destroys what cannot be restored." };
+  if (sends) return { class: "adjust", why: sends, isWrite, misuse: "Puts out what cannot be taken back." };
+  const doubt = tool.hints.readOnly
+    ? "only the server's own hint says that it reads"
+    : "nothing shows that it only reads";
+  const isNote = isWrite && NOTE_NOUNS.has(name.at(-1) ?? "");
+  return { class: isNote ? "annotate" : "adjust", why: clues[0]?.why ?? doubt, isWrite };
+}
+
+export function sharedPrefix(tools: OfferedTool[]): string | undefined {
+  const [first = "", ...others] = tools.map(({ name }) => wordsOf(name)[0]);
+  const isShared = others.length > 1 && others.every((word) => word === first);
+  return isShared && !READ_VERBS.has(first) && !WRITE_VERBS.has(first) ? first : undefined;
+}
+
+function reasonToRead(name: string[], { http, hints }: OfferedTool): string | undefined {
+  if (http?.method === "GET") return "it is a GET";
+  const verb = name.find((word) => READ_VERBS.has(word));
+  // Further on, it may be the object of a verb that is not known, as in `empty_list`.
+  return verb && (verb === name[0] || hints.readOnly) ? `its name says \`${verb}\`` : undefined;
+}
+
+function writeVerbsIn(words: string[]): string[] {
+  const firstRead = words.findIndex((word) => READ_VERBS.has(word));
+  const isObjectOfRead = (index: number) => firstRead >= 0 && index > firstRead && !JOINER.test(words[index - 1] ?? "");
+  return words.filter((word, index) => (isObjectOfRead(index) ? CERTAIN_VERBS : WRITE_VERBS).has(word));
+}
+
+/** An option is short and starts with its verb, so in `get_status_update` the rest is what is read. */
+function writeVerbsInOption(words: string[]): string[] {
+  const isOneRead =
+    (READ_VERBS.has(words[0] ?? "") || words[0] === "download") && !words.some((word) => JOINER.test(word));
+  return isOneRead ? words.filter((word) => DESTROYING_VERBS.has(word)) : writeVerbsIn(words);
+}
+
+function cluesInName(name: string[]): Clue[] {
+  const clues = writeVerbsIn(name).map((word) => ({ word, why: `its name says \`${word}\`` }));
+  const joiner = name.find((word) => word === "and" || word === "then");
+  return joiner ? [...clues, { word: joiner, why: "its name says that it does two things" }] : clues;
+}
+
+function cluesInRequest({ http }: OfferedTool): Clue[] {
+  if (!http) return [];
+  const { method, path } = http;
+  const last =
+    path
+      .replace(/\?.*|\{[^}]*\}/g, "")
+      .split("/")
+      .findLast(Boolean) ?? "";
+  const clues = writeVerbsIn(wordsOf(last)).map((word) => ({ word, why: `its path says \`${word}\`` }));
+  return /^(GET|POST)$/.test(method) ? clues : [{ word: method.toLowerCase(), why: `it is a ${method}` }, ...clues];
+}
+
+function cluesInArguments(args: DataMap): Clue[] {
+  return argumentsOf(args).flatMap(([key, schema]): Clue[] => {
+    const name = key.toLowerCase();
+    const options = [schema, ...branchesOf(args, schema)].flatMap((one) =>
+      [...listOf(one.enum), one.const ?? []].flat(),
+    );
+    if (PROGRAM_ARGUMENTS.has(name) && options.length === 0) return [{ word: name, why: `it runs any \`${key}\`` }];
+    if (PROGRAM_ARGUMENTS.has(name) || SELECTING_ARGUMENTS.has(name)) {
+      if (options.length === 0) return name === "mode" ? [] : [{ word: name, why: `it takes any \`${key}\`` }];
+      const verbs = options.flatMap((option) => writeVerbsInOption(wordsOf(textOf(option))));
+      return verbs.map((word) => ({ word, why: `its \`${key}\` can say \`${word}\`` }));
+    }
+    const [word = ""] = wordsOf(key);
+    return schema.type === "boolean" && CERTAIN_VERBS.has(word) ? [{ word, why: `it has the flag \`${key}\`` }] : [];
+  });
+}
+
+function cluesInProse({ description, hints }: OfferedTool): Clue[] {
+  const [first = "", second = ""] = wordsOf(description.slice(0, 80));
+  const opening = first.endsWith("ly") ? second : first;
+  const word = [opening, opening.replace(/s$/, "")].find((one) => CERTAIN_VERBS.has(one) || PAYING_VERBS.has(one));
+  return [
+    ...(word ? [{ word, why: `its description says \`${word}\`` }] : []),
+    ...(hints.destructive ? [{ word: "destroy", why: "the server calls it destructive" }] : []),
+    ...(hints.readOnly === false ? [{ word: "write", why: "the server says that it writes" }] : []),
+  ];
+}
+
+function argumentsOf(args: DataMap): [string, DataMap][] {
+  return [args, ...branchesOf(args, args)]
+    .flatMap(({ properties }) => Object.entries(mapOf(properties)))
+    .map(([key, schema]) => [key, resolved(args, schema)]);
+}
+
+function branchesOf(args: DataMap, { allOf, anyOf, oneOf }: DataMap): DataMap[] {
+  return [allOf, anyOf, oneOf].flatMap(listOf).map((branch) => resolved(args, branch));
+}

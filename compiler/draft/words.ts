@@ -1,0 +1,42 @@
+// The English by which a tool's class is guessed. A word that is mostly a noun in tools' names (`issue`, `order`) is no verb here.
+
+const setOf = (...lines: string[]) => new Set(lines.join(" ").split(" "));
+
+export const READ_VERBS = setOf("get list search find read lookup describe show view retrieve fetch count inspect");
+
+export const DESTROYING_VERBS = setOf(
+  "delete del remove rm drop purge destroy erase wipe truncate prune clear flush reset overwrite",
+  "terminate kill revoke cancel void uninstall",
+);
+
+export const PAYING_VERBS = setOf("refund pay charge capture authorise authorize donate buy sell withdraw reimburse");
+
+/** What they do is out in the world at once. */
+export const SENDING_VERBS = setOf("send publish notify broadcast invite forward sign deploy merge");
+
+/** These change something wherever they stand in a name, as in `search_replace`. */
+export const CHANGING_VERBS = setOf(
+  "create add insert upsert update edit modify replace write save rename move append approve reject submit",
+  "assign enable disable execute exec eval pop consume acquire reserve mark dismiss generate rotate restart",
+);
+
+/** These are also nouns, as in `get_workflow_run`, so they count only before any verb that reads. */
+export const LEADING_VERBS = setOf(
+  "set put post patch push run start stop close open lock unlock archive restore upload import sync copy fork",
+  "book transfer trigger manage apply change grant block ban reply resolve subscribe unsubscribe logout",
+);
+
+export const MONEY_NOUNS = setOf("payment payments payout payouts refunds charges purchase amount currency");
+
+export const NOTE_NOUNS = setOf("comment reaction label labels note star unstar bookmark");
+
+/** Arguments by which one tool chooses among operations. */
+export const SELECTING_ARGUMENTS = setOf("method action operation op verb mode subcommand");
+
+/** Arguments that hold a program. */
+export const PROGRAM_ARGUMENTS = setOf("sql statement command cmd script shell graphql mutation");
+
+/** `getPDFReport2` is `get`, `pdf`, `report`. */
+export function wordsOf(text: string): string[] {
+  return (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+}
