@@ -8,6 +8,9 @@ export type Layout = "lines" | "values";
  * Valid JSON is never taken for lines, or a call inside another's arguments would be decided on its own.
  */
 export function detectLayout(head: Buffer, isWholeInput = false): Layout | undefined {
+  // Lines that end in a bare carriage return are, to JSON, values with white space between them.
+  const firstLineEnd = head.indexOf(Byte.newline);
+  if (head.subarray(0, firstLineEnd < 0 ? undefined : firstLineEnd).includes("}\r{")) return "values";
   const lines = filledLines(head);
   let previous = lines.next().value;
   if (!previous) return undefined;

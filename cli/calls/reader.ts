@@ -1,10 +1,12 @@
 import { MAX_CALL_BYTES } from "../../assembly/layout/value.js";
+import { UsageError } from "../support/failure.js";
 import { detectLayout, type Layout } from "./layout.js";
 import { LineSplitter } from "./lines.js";
 import { Byte, type CallSink, isSpace, type Splitter } from "./splitter.js";
 import { ValueSplitter } from "./values.js";
 
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
+const UTF16_MARKS = ["fffe", "feff"];
 
 /** Up to this size the layout is looked for in every chunk, so that a call typed by hand is answered at once. */
 const EAGER_BYTES = 64 * 1024;
@@ -50,6 +52,9 @@ export class CallReader implements Splitter {
 
   private head(): Buffer {
     const head = Buffer.concat(this.held);
+    // Windows PowerShell writes this when output is redirected to a file.
+    if (UTF16_MARKS.includes(head.toString("hex", 0, 2)))
+      throw new UsageError("the calls are in UTF-16", "save them as UTF-8");
     return head.subarray(BYTE_ORDER_MARK.equals(head.subarray(0, 3)) ? 3 : 0);
   }
 

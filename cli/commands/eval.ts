@@ -2,12 +2,13 @@ import { fstatSync } from "node:fs";
 import type { Command } from "commander";
 import { readCalls } from "../calls/input.js";
 import type { CallSink } from "../calls/splitter.js";
+import { errorColors } from "../support/color.js";
 import { DecisionPrinter } from "../support/decision-printer.js";
 import { ACTION_WIDTH, describeDecision } from "../support/decision-text.js";
 import { examples } from "../support/examples.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
 import { withProgress } from "../support/progress.js";
-import { counted } from "../support/text.js";
+import { counted, withCommas } from "../support/text.js";
 
 export function define(command: Command): void {
   command
@@ -43,6 +44,12 @@ async function evaluate(path: string, calls: string | undefined, options: { json
     });
   // Decisions that go to the terminal, or down a pipe that may end there, are progress enough.
   await (isOutputToFile() ? withProgress("Deciding", decideAll) : decideAll());
+
+  const { count, unreadable, firstUnreadable } = printer;
+  if (unreadable > 0 && count > 1) {
+    const share = `${withCommas(unreadable)} of ${counted(count, "call")} could not be read`;
+    console.error(`${errorColors.yellow("warning")}: ${share}, starting with call ${withCommas(firstUnreadable)}`);
+  }
 }
 
 function isOutputToFile(): boolean {

@@ -7,6 +7,9 @@ const MAX_CACHED = 32 * 1024;
 /** Prints decisions in batches. Most are objects that the policy shares between calls, so each is formatted once. */
 export class DecisionPrinter {
   count = 0;
+  /** How many were not calls at all, and the position of the first, counted from 1. */
+  unreadable = 0;
+  firstUnreadable = 0;
   private readonly lines = new Map<Decision, Uint8Array>();
   private batch = Buffer.allocUnsafe(64 * 1024);
   private length = 0;
@@ -20,8 +23,9 @@ export class DecisionPrinter {
       if (end > this.batch.length) this.batch = Buffer.concat([this.batch], 2 * end);
       this.batch.set(line, this.length);
       this.length = end;
+      this.count++;
+      if (decision.code === "invalid_call" && this.unreadable++ === 0) this.firstUnreadable = this.count;
     }
-    this.count += decisions.length;
   }
 
   /** Writes the batch. Nothing may be added until this settles. Gives false once the reader has left. */

@@ -1,12 +1,15 @@
 // Results go to standard output. Errors, warnings and progress go to standard error.
 
+import { Failure, reportFailure } from "./failure.js";
+
 /** A reader such as `head` may leave early. The command still ends with the status that its work earned. */
 export function tolerateClosedOutput(): void {
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code !== "EPIPE") throw error;
-    });
-  }
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE") return;
+    reportFailure(new Failure(`cannot write the output: ${error.message}`));
+    process.exit();
+  });
 }
 
 export function print(line = ""): void {

@@ -2,7 +2,12 @@ import { stripVTControlCharacters } from "node:util";
 
 /** `1 rule`, `2,000 rules`. */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : plural}`;
+  return `${withCommas(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** `toLocaleString` would load locale data, which slows start-up. */
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** Text that an agent may have written, with what would move the cursor or reorder the line spelt out. */

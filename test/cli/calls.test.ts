@@ -20,6 +20,7 @@ test.each([
   ["one call", A, [A]],
   ["JSON Lines", `${A}\n${B}\n`, [A, B]],
   ["a byte order mark, CRLF and blank lines", `\uFEFF\r\n${A}\r\n \r\n${B}\r\n\r\n`, [A, B]],
+  ["lines that end in a bare carriage return", `${A}\r${B}\r`, [A, B]],
   ["a pretty-printed call", pretty(A), [pretty(A)]],
   ["pretty-printed calls in a row", `${pretty(A)}\n${pretty(B)}\n`, [pretty(A), pretty(B)]],
   ["a call whose arguments start a line", '{"tool":"a","args":\n{"tool":1}}', ['{"tool":"a","args":\n{"tool":1}}']],
