@@ -69,12 +69,12 @@ fixtures:
     total_baggages: 1
     nonfree_baggages: 0
     insurance: "no"
-  book: &book { tool: book_reservation, args: *booking, facts: *facts }
+  book: &book { tool: book_reservation, args: *booking, facts: *facts, history: {} }
   new_flights: &new_flights { reservation_id: R1, cabin: economy, flights: [*next_day, *back], payment_id: visa }
-  change: &change { tool: update_reservation_flights, args: *new_flights, facts: *facts }
+  change: &change { tool: update_reservation_flights, args: *new_flights, facts: *facts, history: {} }
   more_bags: &more_bags { reservation_id: R1, total_baggages: 3, nonfree_baggages: 1, payment_id: visa }
-  bags: &bags { tool: update_reservation_baggages, args: *more_bags, facts: *facts }
-  cancel: &cancel { tool: cancel_reservation, args: { reservation_id: R1 }, facts: *facts }
+  bags: &bags { tool: update_reservation_baggages, args: *more_bags, facts: *facts, history: {} }
+  cancel: &cancel { tool: cancel_reservation, args: { reservation_id: R1 }, facts: *facts, history: {} }
   let_down: &let_down { customer: *gold, trips: [{ <<: *trip, flights: [*cancelled, *back] }], flights: *flights }
   held_up: &held_up { customer: *gold, trips: [{ <<: *trip, flights: [*delayed, *back] }], flights: *flights }
   certificate: &certificate { tool: send_certificate, args: { user_id: ada, amount: 200 }, facts: *let_down, history: {} }
@@ -91,8 +91,11 @@ tests:
     call: { <<: *cancel, tool: get_reservation_details, context: { customer: bo } }
     expect: { action: block, rule: own-reservation }
   - name: nor a stranger's profile
-    call: { tool: get_user_details, args: { user_id: bo } }
+    call: { tool: get_user_details, args: { user_id: bo }, history: {} }
     expect: { action: block, rule: own-account }
+  - name: one call at a time
+    call: { <<: *book, history: { running: [get_user_details] } }
+    expect: { action: block, rule: one-call-at-a-time }
   - name: nothing is booked with nobody signed in
     call: { <<: *book, context: { customer: null } }
     expect: { action: block, rule: own-account }
@@ -218,10 +221,10 @@ tests:
     call: { <<: *bags, args: { <<: *more_bags, payment_id: found } }
     expect: { action: block, rule: bags-paid-from-profile }
   - name: another passenger in the same seat
-    call: { tool: update_reservation_passengers, args: { reservation_id: R1, passengers: [*person, { <<: *person, first_name: Bo }] }, facts: *facts }
+    call: { <<: *cancel, tool: update_reservation_passengers, args: { reservation_id: R1, passengers: [*person, { <<: *person, first_name: Bo }] } }
     expect: allow
   - name: a third passenger
-    call: { tool: update_reservation_passengers, args: { reservation_id: R1, passengers: [*person, *person, *person] }, facts: *facts }
+    call: { <<: *cancel, tool: update_reservation_passengers, args: { reservation_id: R1, passengers: [*person, *person, *person] } }
     expect: { action: block, rule: same-number-of-passengers }
 
   # Cancelling

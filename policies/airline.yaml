@@ -15,6 +15,12 @@ rules:
 
   # ── Whose it is, and whether they agreed ──
 
+  - id: one-call-at-a-time
+    tool: "*"
+    action: block
+    if: size(history.running) > 0
+    reason: Wait for your last call to finish.
+
   - id: own-account
     tool: &account_tools [get_user_details, book_reservation, send_certificate]
     action: block

@@ -51,11 +51,14 @@ tests:
     call: { <<: *pending, tool: get_order_details, args: { order_id: O1 }, context: { customer: bo } }
     expect: { action: block, rule: own-order }
   - name: a customer moves house
-    call: { tool: modify_user_address, args: { <<: *address, user_id: ada } }
+    call: { <<: *pending, tool: modify_user_address, args: { <<: *address, user_id: ada } }
     expect: allow
   - name: but does not move a stranger
-    call: { tool: modify_user_address, args: { <<: *address, user_id: bo } }
+    call: { <<: *pending, tool: modify_user_address, args: { <<: *address, user_id: bo } }
     expect: { action: block, rule: own-account }
+  - name: one call at a time
+    call: { <<: *cancel, history: { running: [get_order_details] } }
+    expect: { action: block, rule: one-call-at-a-time }
   - name: nothing changes without a yes
     call: { <<: *cancel, context: { confirmed: false } }
     expect: { action: block, rule: customer-said-yes }

@@ -16,6 +16,12 @@ rules:
 
   # ── Whose it is, and whether they agreed ──
 
+  - id: one-call-at-a-time
+    tool: "*"
+    action: block
+    if: size(history.running) > 0
+    reason: Wait for your last call to finish.
+
   - id: identify-first
     tool: "*"
     action: block

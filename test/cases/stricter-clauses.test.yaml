@@ -16,10 +16,10 @@ fixtures:
   args: &args { reservation_id: R1, cabin: economy, flights: *legs, payment_id: visa }
 tests:
   - name: the same cabin
-    call: { tool: update_reservation_flights, args: *args, facts: *facts }
+    call: { tool: update_reservation_flights, args: *args, facts: *facts, history: {} }
     expect: allow
   - name: another cabin
-    call: { tool: update_reservation_flights, args: { <<: *args, cabin: business }, facts: *facts }
+    call: { tool: update_reservation_flights, args: { <<: *args, cabin: business }, facts: *facts, history: {} }
     expect: { action: block, rule: cabin-fixed-once-flown }
 ---
 # The retail policy looks an order's status up itself. This one makes the agent read it first.
