@@ -17,6 +17,7 @@ import { writePath } from "./url-path";
 
 const MAX_PORT = 65535;
 const COLON_AND_SLASHES = Char.Colon | (Char.Slash << 8) | (Char.Slash << 16);
+const FILE = Char.F | (Char.I << 8) | (Char.L << 16) | (Char.E << 24);
 
 // Of the URL that was read last.
 let scheme = changetype<Buffer>(0);
@@ -76,6 +77,9 @@ function readUrl(text: Value): Buffer | null {
     scheme.byte(byte);
   }
   if (!scheme.length || at + 3 > end || (load<u32>(at) & 0xffffff) !== COLON_AND_SLASHES) return null;
+
+  // Whatever its host, some readers take a file URL for a path on their own machine.
+  if (scheme.length === 4 && load<u32>(scheme.start) === FILE) return null;
 
   const authority = at + 3;
   let hostStart = authority;

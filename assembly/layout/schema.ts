@@ -53,6 +53,7 @@ export const enum Operation {
   Members,
   /** A node for keys. */
   Names,
+  // The rest pass the value on without reading it.
   /** A position in `SchemaDocument.Definitions`. */
   Definition,
   /** A list of nodes. */

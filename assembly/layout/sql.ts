@@ -42,6 +42,9 @@ export const enum Role {
   /** One after the other, these are impure: `FOR SHARE`, `NEXT VALUE`, `DISABLE TRIGGER`. */
   PairStart = 1 << 19,
   PairEnd = 1 << 20,
+  /** `SHOW CREATE TABLE` creates nothing. */
+  Show = 1 << 21,
+  Shown = 1 << 22,
 }
 
 /** The patterns of one `sql` test. */

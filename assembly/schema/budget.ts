@@ -2,12 +2,13 @@
 // with the arguments. Once it is spent every node fails, and the arguments are refused whatever `not` made of that.
 
 const BASE_STEPS = 1 << 21;
-const STEPS_FOR_EACH_VALUE = 16;
+const STEPS_FOR_EACH_VALUE = 64;
+const MOST_STEPS = 1 << 25;
 
 let stepsLeft: i64 = 0;
 
 export function grantSteps(values: i32): void {
-  stepsLeft = BASE_STEPS + values * STEPS_FOR_EACH_VALUE;
+  stepsLeft = min(BASE_STEPS + values * STEPS_FOR_EACH_VALUE, MOST_STEPS);
 }
 
 /** Whether there was enough. */

@@ -58,7 +58,7 @@ function passesChecks(node: usize, value: Value): bool {
   nesting++;
   for (let index = 0; passed && index < checks.count; index++) {
     const check = checks.link<usize>(index);
-    if ((word(check, Check.Kinds) >> value.kind) & 1) passed = spendOnReading(value) && passes(check, value);
+    if ((word(check, Check.Kinds) >> value.kind) & 1) passed = passes(check, value);
   }
   nesting--;
   if (settles) {
@@ -71,6 +71,7 @@ function passesChecks(node: usize, value: Value): bool {
 function passes(check: usize, value: Value): bool {
   const operand = link<usize>(check, Check.Operand);
   const operation = word(check, Check.Operation);
+  if (!(operation < Operation.Definition ? spendOnReading(value) : spend(1))) return false;
   if (value.kind === Kind.Text) value.decoded();
   let holds = false;
   switch (operation) {

@@ -23,11 +23,13 @@ export const enum Habit {
   ArrayParameters = 1 << 11,
   /** Some characters beyond ASCII are spaces or currency signs, and so end a word. */
   AsciiWords = 1 << 12,
+  /** A byte order mark between tokens is a space. */
+  MarkIsSpace = 1 << 13,
 }
 
 const POSTGRESQL = Habit.EscapePrefix | Habit.DollarQuotes | Habit.NestedComments | Habit.ReturnEndsComment;
 const MYSQL = Habit.Backticks | Habit.HashComments | Habit.SpaceAfterDashes;
-const SQLITE = Habit.Backticks | Habit.Brackets | Habit.ArrayParameters;
+const SQLITE = Habit.Backticks | Habit.Brackets | Habit.ArrayParameters | Habit.MarkIsSpace;
 const SQL_SERVER = Habit.Brackets | Habit.DoubledBrackets | Habit.NestedComments | Habit.AsciiWords;
 
 export const DIALECT_COUNT = 8;

@@ -12,13 +12,12 @@ import { SqlPatterns } from "../layout/sql";
 import { Truth } from "../layout/value";
 import { Part } from "../part";
 import { chooseDialect, DIALECT_COUNT } from "./dialect";
-import { isUnclosed, startLexer } from "./lexer";
-import { createStatement, EVERY_KIND, readStatement, Statement } from "./statement";
-
-const BYTE_ORDER_MARK = 0xbfbbef;
+import { isByteOrderMark, isUnclosed, MARK_BYTES, startLexer } from "./lexer";
+import { readStatement } from "./reader";
+import { createStatement, EVERY_KIND, Statement } from "./statement";
 
 export function splitSql(words: usize, text: Value): Part {
-  const marked = text.length >= 3 && (load<u32>(text.start) & 0xffffff) === BYTE_ORDER_MARK ? 3 : 0;
+  const marked = isByteOrderMark(text.start, text.start + text.length) ? MARK_BYTES : 0;
   const first = readInEveryDialect(words, text.start + marked, text.length - marked);
   if (!first) return createStatement(text.start, text.length, 0, EVERY_KIND);
   for (let part: Part | null = first; part; ) {

@@ -17,6 +17,9 @@ export const enum Token {
   LiveComment,
 }
 
+export const MARK_BYTES = 3;
+const BYTE_ORDER_MARK = 0xbfbbef;
+
 export let tokenStart: usize = 0;
 export let tokenEnd: usize = 0;
 /** A quote or a comment ran to the end. */
@@ -39,6 +42,10 @@ export function nextToken(isFirst: bool): i32 {
     const byte = i32(load<u8>(at));
     tokenStart = at++;
     if (byte <= Char.Space) continue;
+    if (byte > Char.Delete && isByteOrderMark(tokenStart, end) && hasHabit(Habit.MarkIsSpace)) {
+      at = tokenStart + MARK_BYTES;
+      continue;
+    }
     const next = byteAt(at);
     if (isLetter(byte) || byte === Char.Underscore || isWideLetter(byte)) {
       escapesNext = (byte | CASE_BIT) === Char.E && next === Char.Apostrophe;
@@ -59,6 +66,10 @@ export function nextToken(isFirst: bool): i32 {
   }
   tokenStart = end;
   return token(Token.End, end);
+}
+
+export function isByteOrderMark(at: usize, textEnd: usize): bool {
+  return at + MARK_BYTES <= textEnd && (load<u32>(at) & 0xffffff) === BYTE_ORDER_MARK;
 }
 
 /** No statement starts with a minus sign, so there dashes are a comment or else an error. */

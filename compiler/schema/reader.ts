@@ -3,7 +3,7 @@
 import { unescape as unescapePercents } from "node:querystring";
 import { patternProblem } from "../automaton/index.js";
 import { didYouMean } from "../diagnostic.js";
-import { child, entriesOf, type YamlEntry, type YamlNode } from "../parse/node.js";
+import { child, entriesOf, toJsonText, type YamlEntry, type YamlMap, type YamlNode } from "../parse/node.js";
 import type { Report, Span } from "../source.js";
 import { ANNOTATIONS, KEYWORDS, UNSUPPORTED } from "./keywords.js";
 import { type ArgsSchema, branchesOf, type Definition, type Pattern } from "./model.js";
@@ -38,6 +38,7 @@ export class SchemaReader {
       const example = node.kind === "text" ? node.value : "string";
       return this.mistake(node, "expected a JSON Schema", `write a map such as \`{ type: ${example} }\``);
     }
+    this.checkId(node);
     const schema: Record<string, unknown> = {};
     for (const [name, { keySpan, value }] of node.entries) {
       const keyword = KEYWORDS.get(name);
@@ -80,7 +81,8 @@ export class SchemaReader {
     return definition;
   }
 
-  pattern(regex: string, span: Span): Pattern {
+  pattern(written: string, span: Span): Pattern {
+    const regex = written.replace(/\\(.)/gs, withoutNeedlessEscape);
     const problem = patternProblem({ kind: "matches", text: regex, ignoreCase: false });
     if (problem) this.report(span, problem.message, problem.help);
     return { regex };
@@ -129,6 +131,17 @@ export class SchemaReader {
     return {};
   }
 
+  /** An inner `$id` changes what the `$ref`s under it point to. */
+  private checkId(node: YamlMap): void {
+    const id = node === this.root ? undefined : node.entries.get("$id");
+    if (id?.value.kind !== "text" || id.value.value.startsWith("#") || !toJsonText(node).includes('"$ref":')) return;
+    this.report(
+      id.keySpan,
+      "an inner `$id` is not supported above a `$ref`",
+      "remove it, and point from the top of `args`",
+    );
+  }
+
   private checkAnnotation(name: string, span: Span): void {
     if (ANNOTATIONS.includes(name) || name.startsWith("x-")) return;
     const instead = UNSUPPORTED.get(name);
@@ -136,6 +149,12 @@ export class SchemaReader {
     if (instead) this.report(span, `the schema keyword \`${name}\` is not supported`, instead);
     else this.report(span, `unknown schema keyword \`${name}\``, help ?? "an argument's name goes under `properties`");
   }
+}
+
+/** Schemas written for Python or Java put a backslash before any punctuation, which a Unicode regex refuses. */
+function withoutNeedlessEscape(escaped: string, character: string): string {
+  if (character === "-") return "\\x2d";
+  return /[ !"#%&',:;<=>@_`~]/.test(character) ? character : escaped;
 }
 
 function unescapeStep(step: string): string {

@@ -23,6 +23,7 @@ export const url: StructuredTest = {
     if (/[?#]/.test(pattern)) {
       return { message: "`url` does not compare the query or the fragment", help: "end the pattern before it" };
     }
+    if (/^file:/i.test(pattern)) return { message: "`url` cannot judge file URLs", help: "use `glob` for paths" };
     const parts = parse(pattern);
     if (!parts) {
       const help = "write it as in `https://shop.example/catalog/**`, or use `host` for any scheme and path";

@@ -24,7 +24,7 @@ const ROLES: [Role, string][] = [
   ],
   [Role.RunsText, "exec execute do prepare sp_executesql dblink dblink_exec query_to_xml openquery openrowset"],
   [Role.Impure, "nextval pragma_optimize updlock xlock tablockx holdlock"],
-  [Role.FollowsName, "from as is in and or not like between asc desc where join group order"],
+  [Role.FollowsName, "from as is in and or not like between asc desc where join group order index"],
   [Role.Rows, "from join lateral apply unnest generate_series"],
   [Role.As, "as"],
   [Role.On, "on"],
@@ -34,6 +34,8 @@ const ROLES: [Role, string][] = [
   [Role.TakesInto, "insert replace merge upsert load"],
   [Role.Set, "set"],
   [Role.TakesSet, "update character"],
+  [Role.Show, "show"],
+  [Role.Shown, "create"],
   [Role.PairStart, "for in next disable enable end add"],
   [Role.PairEnd, "share key value trigger conversation signature"],
 ];

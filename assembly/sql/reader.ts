@@ -1,0 +1,150 @@
+// Finds the kinds of one statement from its tokens. There is no grammar: a word is judged by its neighbours, and
+// a statement is `read` only if it starts as a query and nothing in it gives cause for doubt.
+
+import { Char } from "../char";
+import { KIND_SHIFT, READ_KIND, Role } from "../layout/sql";
+import { nextToken, Token, tokenEnd, tokenStart } from "./lexer";
+import { createStatement, EVERY_KIND, Statement } from "./statement";
+import { rolesOf } from "./words";
+
+// The token being judged and its neighbours, each with its roles.
+let before = 0;
+let token = 0;
+let next = 0;
+let rolesBefore = 0;
+let roles = 0;
+let rolesNext = 0;
+
+/** Sets of kinds: the verbs that stand in the statement, and those that may. */
+let certain = 0;
+let verbs = 0;
+/** Every role seen, with `Impure` for any other doubt about `read`. */
+let seen = 0;
+/** The roles that a word before has made room for: `Query` at the start, `Set` after `UPDATE`, `Into` after `INSERT`. */
+let awaited = 0;
+let isUnreadable = false;
+let holdsText = false;
+
+// Stacks with a bit for each open parenthesis, the innermost lowest. What falls off the top only adds doubt.
+let inWith: u64 = 0;
+let holdsRows: u64 = 0;
+let isAlias = false;
+
+/** Reads up to a semicolon. Null if only semicolons, spaces and comments are left. */
+export function readStatement(words: usize): Statement | null {
+  do token = nextToken(true);
+  while (token === Char.Semicolon);
+  if (token === Token.End) return null;
+  const start = tokenStart;
+  let end = start;
+  before = rolesBefore = certain = verbs = seen = 0;
+  inWith = holdsRows = 0;
+  isUnreadable = holdsText = isAlias = false;
+  awaited = Role.Query;
+  roles = rolesOf(words, token);
+  while (token !== Token.End && token !== Char.Semicolon) {
+    end = tokenEnd;
+    next = nextToken(false);
+    rolesNext = rolesOf(words, next);
+    if (token === Token.Word || token === Token.QuotedName) readName();
+    else readOther();
+    before = token;
+    rolesBefore = roles;
+    token = next;
+    roles = rolesNext;
+  }
+  if (isUnreadable) return createStatement(start, i32(end - start), 0, EVERY_KIND);
+  const isRead = !verbs && !(awaited & Role.Query) && !(seen & Role.Impure);
+  const hidden = holdsText && seen & Role.RunsText ? ~READ_KIND : 0;
+  const possible = verbs | hidden | (certain ? 0 : READ_KIND);
+  const statement = createStatement(start, i32(end - start), isRead ? READ_KIND : certain, possible);
+  statement.verbs = verbs;
+  return statement;
+}
+
+function readName(): void {
+  const isCall = next === Char.OpenParen && !isAlias && !(inWith & 1);
+  if (isCall && !(roles & Role.Pure)) seen |= Role.Impure;
+  isAlias = (roles & Role.As) !== 0;
+  const isFirst = (awaited & Role.Query) !== 0;
+  if (!roles && !isFirst) return;
+
+  const kind = (1 << (roles >> KIND_SHIFT)) & ~READ_KIND;
+  if (!kind) {
+    seen |= roles & ~Role.RunsText;
+    if (isCall && roles & Role.RunsText) isUnreadable = true;
+  }
+  if (isFirst ? startsStatement(kind) : kind && isVerb(kind)) {
+    certain |= kind;
+    verbs |= kind;
+    seen |= roles;
+    awaited = (roles & Role.TakesSet ? Role.Set : 0) | (roles & Role.TakesInto ? Role.Into : 0);
+  }
+  if (roles & Role.Query) {
+    awaited &= Role.Set;
+    inWith = (inWith & ~1) | u64(roles & Role.With && (isFirst || before === Char.OpenParen) ? 1 : 0);
+  }
+  const looksLikeName = !(rolesBefore & Role.For) && (endsName(next) || (rolesNext & Role.FollowsName) !== 0);
+  if (rolesBefore & Role.PairStart && roles & Role.PairEnd && !looksLikeName) seen |= Role.Impure;
+}
+
+/** For a word before the statement has said what it is. */
+function startsStatement(kind: i32): bool {
+  if (seen & Role.Explain) return kind !== 0 && !(roles & Role.ExplainOption);
+  if (!kind && !(roles & Role.Query)) {
+    // SQL Server takes an unknown first word for a procedure.
+    seen |= Role.Impure | Role.RunsText;
+    awaited = 0;
+  }
+  return kind !== 0;
+}
+
+/** For a word inside the statement. One that only may be a verb is added to `verbs`. */
+function isVerb(kind: i32): bool {
+  if (roles & awaited) {
+    awaited &= ~roles;
+    return false;
+  }
+  if (roles & Role.Into || (roles & Role.TakesInto && rolesNext & Role.Into)) return true;
+  if (rolesBefore & Role.On && rolesNext & Role.Reaction) {
+    awaited |= rolesNext & Role.Set;
+    return false;
+  }
+  if (endsName(next) || rolesNext & Role.On || (next === Char.OpenParen && roles & Role.Pure)) return false;
+  if (roles & Role.Set && rolesBefore & Role.TakesSet) return false;
+  if (rolesBefore & Role.Show && roles & Role.Shown && rolesNext & Role.Query) return false;
+  if (roles & Role.Reserved || (roles & Role.Ambiguous && !(rolesNext & Role.FollowsName))) verbs |= kind;
+  return (roles & Role.Reserved) !== 0 && !(rolesBefore & Role.For);
+}
+
+function readOther(): void {
+  // Clients take a line that starts with a symbol for a command of their own.
+  if (awaited & Role.Query && token !== Char.OpenParen && !(seen & Role.Explain)) isUnreadable = true;
+  isAlias = false;
+  if (token === Char.OpenParen) {
+    inWith <<= 1;
+    holdsRows = (holdsRows << 1) | u64(rolesBefore & Role.Rows ? 1 : 0);
+  } else if (token === Char.CloseParen) {
+    isAlias = bool(holdsRows & 1);
+    holdsRows >>= 1;
+    inWith >>= 1;
+    if (next !== Char.Comma && !(rolesNext & Role.As)) inWith &= ~1;
+  } else if (token === Char.Dot || token === Char.Dollar) {
+    // In `mine.count` and `t.update`, the last word has lost its usual meaning.
+    const isQualifier = token === Char.Dot && (before === Token.Word || before === Token.QuotedName);
+    rolesNext &= isQualifier ? Role.Impure | Role.RunsText : ~Role.Pure;
+  } else if (token === Token.Text || token === Char.At) {
+    holdsText = true;
+    seen |= roles & Role.Impure;
+  } else if (token === Token.LiveComment || token === Char.Backslash) isUnreadable = true;
+  else if (token === Token.OddNumber || token === Char.OpenBrace || (token === Char.Colon && next === Char.Equals)) {
+    seen |= Role.Impure;
+  }
+}
+
+/** No verb can stand before these. */
+function endsName(symbol: i32): bool {
+  const isComparison = symbol >= Char.Less && symbol <= Char.Greater;
+  const isClosing = symbol === Char.CloseParen || symbol === Char.CloseBracket || symbol === Char.Backtick;
+  return isComparison || isClosing || symbol === Char.Comma;
+}
