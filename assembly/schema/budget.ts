@@ -4,6 +4,8 @@
 const BASE_STEPS = 1 << 21;
 const STEPS_FOR_EACH_VALUE = 64;
 const MOST_STEPS = 1 << 25;
+/** Reading a number or text costs a step for this many bytes. */
+export const BYTES_A_STEP_BITS = 3;
 
 let stepsLeft: i64 = 0;
 

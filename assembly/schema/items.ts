@@ -9,7 +9,7 @@ import { writeJson } from "../json/write";
 import { Check, ItemsCheck } from "../layout/schema";
 import { Kind, VALUE_BYTES } from "../layout/value";
 import { meets } from "./branches";
-import { spend } from "./budget";
+import { BYTES_A_STEP_BITS, spend } from "./budget";
 import { fail } from "./failure";
 import { fits } from "./node";
 
@@ -47,5 +47,5 @@ export function hasUniqueItems(check: usize, list: Value): bool {
   while (index < list.length && !sameKey(keys.at(index - 1), keys.at(index))) index++;
   const isUnique = index >= list.length || fail(keys.at(index).fingerprint, check, Check.Reason);
   rewind(before);
-  return spend(texts.length) && isUnique;
+  return spend(texts.length >> BYTES_A_STEP_BITS) && isUnique;
 }

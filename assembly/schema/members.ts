@@ -31,7 +31,11 @@ export function fitsMembers(check: usize, object: Value): bool {
     if (member) {
       required += word(member, Member.Required);
       isDescribed = hasLink(member, Member.Node);
-      if (isDescribed && !fits(link<usize>(member, Member.Node), key.value)) return false;
+      if (isDescribed) {
+        const node = link<usize>(member, Member.Node);
+        const value = key.value;
+        if (!inline.always(fits(node, value))) return false;
+      }
       if (listing) note(place, Note.Named);
     } else if (!listing && isTwin(check, key)) return fail(place, document, SchemaDocument.TwinReason);
     for (let index = 0; index < patterns.count; index += 2) {

@@ -8,7 +8,7 @@ import { BoundCheck, Check, CountCheck, FRACTION_BIT, Operation, SchemaDocument,
 import { Kind } from "../layout/value";
 import { countCodePoints } from "../unicode";
 import { fitsAll, fitsAlternatives, fitsConditional, isChoice } from "./branches";
-import { spend, spendAll } from "./budget";
+import { BYTES_A_STEP_BITS, spend, spendAll } from "./budget";
 import { fail, failure, Nearness } from "./failure";
 import { countFitting, fitsItems, hasUniqueItems } from "./items";
 import { isListing, settleListing, startListing, stopListing } from "./listing";
@@ -17,8 +17,6 @@ import { isMultiple } from "./multiple";
 
 /** Nodes open at once: a dozen for each level that a call can have, and well within any host's stack. */
 const MAX_NESTING = 768;
-/** Reading a number or text costs a step for this many bytes. */
-const BYTES_A_STEP_BITS = 3;
 
 /** The `SchemaDocument` being checked against. */
 export let document: usize = 0;

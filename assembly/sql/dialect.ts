@@ -53,9 +53,10 @@ export function hasHabit(habit: Habit): bool {
   return (habits & habit) !== 0;
 }
 
-/** False if the dialect would read the text just as the first did. */
+/** False if the dialect would read the text just as an earlier one did. */
 export function chooseDialect(index: i32): bool {
   habits = word(DIALECTS, index);
   if (index === 0) consulted = 0;
-  return index === 0 || ((habits ^ POSTGRESQL) & consulted) !== 0;
+  for (let earlier = 0; earlier < index; earlier++) if (!((habits ^ word(DIALECTS, earlier)) & consulted)) return false;
+  return true;
 }

@@ -162,11 +162,15 @@ function skipLine(at: usize): usize {
 
 function skipWord(at: usize): usize {
   while (at < end) {
-    const byte = i32(load<u8>(at));
-    if (!inline.always(isWordByte(byte))) break;
+    const bytes = v128.load(at);
+    const folded = v128.or(bytes, i8x16.splat(i8(CASE_BIT)));
+    const letters = i8x16.lt_u(i8x16.sub(folded, i8x16.splat(i8(Char.A))), i8x16.splat(26));
+    at += ctz(~i8x16.bitmask(v128.or(letters, i8x16.eq(bytes, i8x16.splat(i8(Char.Underscore))))));
+    const byte = byteAt(at);
+    if (byte === Char.Space || !isWordByte(byte)) break;
     at++;
   }
-  return at;
+  return min(at, end);
 }
 
 function isWordByte(byte: i32): bool {

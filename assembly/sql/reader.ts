@@ -125,6 +125,8 @@ function readOther(): void {
     inWith <<= 1;
     holdsRows = (holdsRows << 1) | u64(rolesBefore & Role.Rows ? 1 : 0);
   } else if (token === Char.CloseParen) {
+    // PostgreSQL reads `(9).f` as `f(9)`.
+    if (next === Char.Dot) seen |= Role.Impure;
     isAlias = bool(holdsRows & 1);
     holdsRows >>= 1;
     inWith >>= 1;
@@ -137,9 +139,12 @@ function readOther(): void {
     holdsText = true;
     seen |= roles & Role.Impure;
   } else if (token === Token.LiveComment || token === Char.Backslash) isUnreadable = true;
-  else if (token === Token.OddNumber || token === Char.OpenBrace || (token === Char.Colon && next === Char.Equals)) {
-    seen |= Role.Impure;
-  }
+  else if (token === Token.OddNumber || token === Char.OpenBrace || startsDoubtfulPair()) seen |= Role.Impure;
+}
+
+/** `@a := 1` sets a variable, and `U&"…"` can spell any name in escapes. */
+function startsDoubtfulPair(): bool {
+  return (token === Char.Colon && next === Char.Equals) || (token === Char.Ampersand && next === Token.QuotedName);
 }
 
 /** No verb can stand before these. */

@@ -49,3 +49,14 @@ export const PURE = {
     pg_total_relation_size pg_table_size pg_database_size pg_get_viewdef pg_get_indexdef pg_get_constraintdef
     pragma_table_info pragma_index_list pragma_foreign_key_list uuid gen_random_uuid newid`,
 };
+
+/** Words that do harm with no parenthesis after them. PostgreSQL reads `n.pg_sleep` as `pg_sleep(n)`. */
+export const IMPURE = {
+  hints: "updlock xlock tablockx holdlock",
+  tables: "pragma_optimize",
+  functions: `nextval pg_sleep pg_sleep_for pg_sleep_until pg_terminate_backend pg_cancel_backend pg_promote pg_read_file
+    pg_read_binary_file pg_ls_dir pg_stat_file pg_advisory_lock pg_advisory_lock_shared pg_advisory_xact_lock
+    pg_try_advisory_lock pg_advisory_unlock pg_drop_replication_slot pg_create_physical_replication_slot
+    pg_create_restore_point pg_backup_start pg_stat_reset_shared pg_file_unlink lo_import lo_create lo_creat lo_unlink
+    lo_get ts_stat dblink_exec dblink_connect setseed`,
+};

@@ -5,7 +5,7 @@ import { didYouMean } from "../../diagnostic.js";
 import { encodeTextSet } from "../../image/text-set.js";
 import type { ImageWriter, Ref } from "../../image/writer.js";
 import type { StructuredTest } from "../structured.js";
-import { PURE } from "./functions.js";
+import { IMPURE, PURE } from "./functions.js";
 import { NEAR_KINDS, type SqlKind, VERBS } from "./verbs.js";
 
 const KINDS = Object.keys(VERBS) as SqlKind[];
@@ -23,7 +23,7 @@ const ROLES: [Role, string][] = [
     kill dbcc reconfigure checkpoint waitfor`,
   ],
   [Role.RunsText, "exec execute do prepare sp_executesql dblink dblink_exec query_to_xml openquery openrowset"],
-  [Role.Impure, "nextval pragma_optimize updlock xlock tablockx holdlock"],
+  [Role.Impure, Object.values(IMPURE).join(" ")],
   [Role.FollowsName, "from as is in and or not like between asc desc where join group order index"],
   [Role.Rows, "from join lateral apply unnest generate_series"],
   [Role.As, "as"],
