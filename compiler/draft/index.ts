@@ -49,7 +49,8 @@ export function draftPolicy({ title, tools, omitted, notes }: Offer): Draft {
     remarks.map(commentText).join("\n"),
     title?.trim() && `name: ${scalarText(title.trim())}`,
     RULES,
-    `tools:\n${proposals.map(({ tool, proposal }) => manifestLines(tool, proposal).join("\n")).join("\n\n")}`,
+    tools.length > 0 &&
+      `tools:\n${proposals.map(({ tool, proposal }) => manifestLines(tool, proposal).join("\n")).join("\n\n")}`,
   ];
   const text = `${sections.filter(Boolean).join("\n\n")}\n`;
   if (Buffer.byteLength(text) > MAX_FILE_LENGTH) throw new DraftError(TOO_LARGE);

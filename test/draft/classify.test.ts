@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { draftOfTools, toolWith } from "./support.js";
+
+const READ_ONLY = { annotations: { readOnlyHint: true } };
+const manifestOf = (tool) => draftOfTools([tool]).tools[tool.name];
+
+test.each([
+  ["get_order", "observe"],
+  ["listRefunds", "observe"],
+  ["get_workflow_run", "observe"],
+  ["search-deleted-files", "observe"],
+  ["add_comment", "annotate"],
+  ["update_address", "adjust"],
+  ["frobnicate", "adjust"],
+  ["empty_list", "adjust"],
+  ["issue_refund", "financial"],
+  ["cancelOrRefund", "financial"],
+  ["delete_payment", "destructive"],
+  ["CANCEL_ORDER", "destructive"],
+])("%s is drafted as %s", (name, expected) => expect(manifestOf(toolWith(name)).class).toBe(expected));
+
+test.each([
+  ...["delete_file", "refund_status", "get_and_burn", "get_or_create_user", "find_or_refund", "search_replace"].map(
+    (name) => toolWith(name),
+  ),
+  toolWith("mark_all_read"),
+  toolWith("summarise"),
+  toolWith("list_jobs", { action: { enum: ["list", "cancel"] } }),
+  toolWith("list_runs", { Method: { anyOf: [{ const: "get" }, { const: "get_then_delete" }] } }),
+  toolWith("get_thing", { operation: { type: "string" } }),
+  toolWith("read_query", { sql: { type: "string" } }),
+  toolWith("read_mail", { deleteAfterwards: { type: "boolean" } }),
+  toolWith("get_rid", {}, { description: "Permanently deletes the account." }),
+])("the server's hint does not make $name a read", (tool) => {
+  expect(manifestOf({ ...tool, ...READ_ONLY }).class).not.toBe("observe");
+});
+
+test("a hint can back a name up, or make a tool stricter", () => {
+  expect(manifestOf(toolWith("issue_read", { method: { enum: ["get_update"] } }, READ_ONLY)).class).toBe("observe");
+  expect(manifestOf(toolWith("get_token", {}, { annotations: { readOnlyHint: false } })).class).toBe("adjust");
+  expect(manifestOf(toolWith("get_token", {}, { annotations: { destructiveHint: true } })).class).toBe("destructive");
+});
+
+test("a word that all tools start with is skipped", () => {
+  const { tools } = draftOfTools(["chat_list_rooms", "chat_get_user", "chat_send"].map((name) => toolWith(name)));
+  expect(Object.values(tools)).toMatchObject([
+    { class: "observe" },
+    { class: "observe" },
+    { class: "adjust", irreversible: true, misuse: expect.any(String) },
+  ]);
+});
+
+test("no write is drafted as harmless to repeat, and a required key is used", () => {
+  expect(manifestOf(toolWith("pay", {}, { annotations: { idempotentHint: true } })).idempotency).toBe("repeat");
+  const inputSchema = { properties: { idempotencyKey: { type: "string" } }, required: ["idempotencyKey"] };
+  expect(manifestOf({ name: "pay", inputSchema }).idempotency).toEqual(["args.idempotencyKey"]);
+});

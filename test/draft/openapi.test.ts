@@ -1,0 +1,111 @@
+import { expect, test } from "vitest";
+import { mapRequest } from "../../runtime/http/mapping.js";
+import { draftOfApi } from "./support.js";
+
+const TEXT = { type: "string" };
+const api = (paths, schemas) => ({ openapi: "3.0.3", paths, components: { schemas } });
+const body = (schema, type = "application/json") => ({ required: true, content: { [type]: { schema } } });
+const query = (name, schema = TEXT, rest = {}) => ({ name, in: "query", schema, ...rest });
+const named = (name) => ({ $ref: `#/components/schemas/${name}` });
+
+/** The request that the gateway would send for arguments that fit the draft's only tool. */
+function requestFor({ policy, codeFor }, args) {
+  const [{ tool, http }] = policy.info.manifests;
+  expect(codeFor(tool, args)).toBe("matched");
+  const { method, target, body } = mapRequest(tool, JSON.stringify(args), http, policy.json);
+  return [method, target, body].filter(Boolean).join(" ");
+}
+
+test("parameters and the body go back to their places, even when their names clash", () => {
+  const parameters = [query("notify me"), query("amount")];
+  const schema = {
+    additionalProperties: false,
+    required: ["amount"],
+    properties: { id: TEXT, amount: { type: "number" } },
+  };
+  const draft = draftOfApi(api({ "/orders/{id}/refunds": { post: { parameters, requestBody: body(schema) } } }));
+  expect(requestFor(draft, { path_id: "A 1", notify_me: "x&y", query_amount: "all", id: "R1", amount: 5 })).toBe(
+    'POST /orders/A%201/refunds?notify%20me=x%26y&amount=all {"id":"R1","amount":5}',
+  );
+  expect(draft.tools.post_orders_id_refunds.class).toBe("financial");
+  expect(draft.codeFor("post_orders_id_refunds", { amount: 5 })).toBe("invalid_args");
+});
+
+test("a body that is built of others takes their keys and no more, less those that only answers have", () => {
+  const Base = {
+    additionalProperties: false,
+    required: ["id", "name"],
+    properties: { id: { readOnly: true }, name: TEXT },
+  };
+  const put = {
+    operationId: "save",
+    requestBody: body({ allOf: [named("Base"), { properties: { tag: named("Tag") } }] }),
+  };
+  const draft = draftOfApi(api({ "/pets/{pet}": { put } }, { Base, Tag: { type: "string", nullable: true } }));
+  expect(requestFor(draft, { pet: "7", name: "Rex", tag: null })).toBe('PUT /pets/7 {"name":"Rex","tag":null}');
+  expect(draft.codeFor("save", { pet: "7", name: "Rex", id: 1 })).toBe("invalid_args");
+});
+
+test("lists in a query take the form that the API asks for", () => {
+  const list = { type: "array", items: TEXT };
+  const get = { parameters: [query("tag", list), query("ids", list, { explode: false }), query("page[size]")] };
+  expect(requestFor(draftOfApi(api({ "/pets": { get } })), { tag: ["a", "b"], ids: "1,2", page_size_: "5" })).toBe(
+    "GET /pets?page%5Bsize%5D=5&tag=a&tag=b&ids=1%2C2",
+  );
+});
+
+test("Swagger 2, in YAML, is read too", () => {
+  const draft = draftOfApi(`
+    swagger: "2.0"
+    paths:
+      /pets/{id}:
+        parameters: [{ name: id, in: path, required: true, type: string, enum: [007] }]
+        patch: { parameters: [{ name: pet, in: body, schema: { $ref: "#/definitions/Pet" } }] }
+    definitions:
+      Pet: { properties: { age: { type: integer, maximum: 9007199254740993 } } }`);
+  expect(requestFor(draft, { id: "007", age: 3 })).toBe('PATCH /pets/007 {"age":3}');
+  expect(draft.text).toContain("maximum: 9007199254740993");
+});
+
+test.each([
+  ["get", "/refunds/{id}", "refundsById", "observe"],
+  ["get", "/orders/{id}/cancel", "getOrder", "destructive"],
+  ["get", "/refund", undefined, "financial"],
+  ["get", "/users", "deleteUser", "destructive"],
+  ["post", "/orders/search", "searchOrders", "observe"],
+  ["post", "/orders", undefined, "adjust"],
+  ["put", "/orders", "getOrders", "adjust"],
+  ["delete", "/orders", "listOrders", "destructive"],
+])("%s %s (%s) is %s", (method, path, operationId, expected) => {
+  const { tools } = draftOfApi(api({ [path]: { [method]: { operationId } } }));
+  expect(Object.values(tools)).toMatchObject([{ class: expected }]);
+});
+
+test.each([
+  ["/a", { post: { requestBody: body({}, "multipart/form-data") } }, "multipart/form-data, not JSON"],
+  ["/a", { post: { requestBody: body({ type: "array" }) } }, "not a JSON object"],
+  ["/a", { post: { requestBody: body({ $ref: "other.yaml#/A" }) } }, "another file"],
+  ["/a", { post: { requestBody: body(named("Loop")) } }, "too many schemas"],
+  ["/a", { delete: { requestBody: body({}) } }, "needs a body"],
+  ["/a", { get: { parameters: [query("filter", { type: "object" }, { required: true })] } }, "not a plain value"],
+  ["/a", { $ref: "other.yaml" }, "another file"],
+  ["/a/../admin", { get: {} }, "not a plain path"],
+  ["//other.example/a", { get: {} }, "not a plain path"],
+])("what the gateway could not send faithfully is left out: %s %j", (path, item, reason) => {
+  const { tools, omitted } = draftOfApi(api({ [path]: item }, { Loop: { allOf: [named("Loop"), named("Loop")] } }));
+  expect(tools).toEqual({});
+  expect(omitted).toMatchObject([{ reason: expect.stringContaining(reason) }]);
+});
+
+test("operations with one id get a name each, and a required header is noted", () => {
+  const get = { operationId: "pets/list", parameters: [{ name: "X-Tenant", in: "header", required: true }] };
+  const { tools, text } = draftOfApi(api({ "/a": { get }, "/b": { get } }));
+  expect(Object.keys(tools)).toEqual(["pets_list", "pets_list_2"]);
+  expect(text).toContain("# The API needs the header parameter `X-Tenant`.");
+});
+
+test("operations that each copy a large schema are refused once they outgrow a policy", () => {
+  const post = { requestBody: body(named("Large")) };
+  const paths = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`/a${index}`, { post }]));
+  expect(() => draftOfApi(api(paths, { Large: { description: "x".repeat(1_000_000) } }))).toThrow("--only");
+});
