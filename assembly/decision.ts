@@ -41,7 +41,11 @@ export function checkArgs(plan: usize): i32 {
 /** Gets a call ready for `walkLayers`. Returns the refusal if it cannot be walked, else 0. */
 export function prepareWalks(plan: usize): i32 {
   const refused = inline.always(checkArgs(plan));
-  if (refused) return refused;
+  return refused ? refused : inline.always(prepareUnchecked(plan));
+}
+
+/** The same, whatever the schema says of the arguments. */
+export function prepareUnchecked(plan: usize): i32 {
   if (!splitCall(plan, PlanRecord.Splits)) return refuseCall(CallFault.TooManyParts);
   prepareLayers(plan);
   return 0;

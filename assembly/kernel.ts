@@ -6,7 +6,7 @@ import { Buffer } from "./buffer";
 import { findByte } from "./bytes";
 import { beginCall, CallFault, readCall, readParts, readToolName, readValues } from "./call";
 import { Char } from "./char";
-import { checkArgs, decideCall, refuseCall } from "./decision";
+import { checkArgs, decideCall, prepareUnchecked, refuseCall } from "./decision";
 import { writeToolDescription } from "./describe";
 import { writeWalks } from "./explain";
 import { writeExpression } from "./expression/index";
@@ -117,6 +117,11 @@ export function check_args(): i32 {
 
 export function decide_open(): i32 {
   return remember(decideCall(plan, null));
+}
+
+/** Like `explain`, but before any decision and without the schema: a plan's arguments may be yet to come. */
+export function explain_open(): Text {
+  return prepareUnchecked(plan) ? Buffer.create().ascii("[]").toText() : explain();
 }
 
 export function escalations(): Text {

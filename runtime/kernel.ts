@@ -25,6 +25,7 @@ export interface KernelExports {
   open_call(length: number): number;
   check_args(): number;
   decide_open(): number;
+  explain_open(): number;
   escalations(): number;
   selected(): number;
   expression_value(index: number): number;

@@ -2,9 +2,10 @@
 
 import { MAX_CALL_BYTES, ROOT_COUNT, Root, Truth } from "../assembly/layout/value.js";
 import type { Decision, JsonSource } from "./decision.js";
+import { readWalks } from "./explanation.js";
 import type { Instance } from "./instance.js";
 import { type Kernel, type KernelExports, mostBytes } from "./kernel.js";
-import type { CallParts, OpenCall } from "./policy.js";
+import type { CallParts, OpenCall, Walk } from "./policy.js";
 import type { ExpressionId, FieldRef, RuleInfo, SelectorId } from "./policy-info.js";
 
 const ROOTS = { args: Root.Args, context: Root.Context, facts: Root.Facts, history: Root.History, result: Root.Result };
@@ -30,6 +31,10 @@ export class KernelCall implements OpenCall {
 
   decide(): Decision {
     return this.fault ?? this.instance.decision(this.exports.decide_open());
+  }
+
+  walks(): Walk[] {
+    return this.fault ? [] : readWalks(this.kernel.text(this.exports.explain_open()), this.rules);
   }
 
   escalations(): RuleInfo[] {

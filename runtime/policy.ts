@@ -50,6 +50,8 @@ export interface OpenCall {
   /** The refusal if there is a fault, or if the arguments break the tool's schema. */
   check(): Decision | undefined;
   decide(): Decision;
+  /** What each rule makes of the call, even if its arguments break the schema. */
+  walks(): Walk[];
   /** The escalating rules that were true or unknown on the way to the decision, in any layer and for any part. */
   escalations(): RuleInfo[];
   /** The selectors that are not false for this call. */

@@ -62,8 +62,8 @@ export interface ToolReply {
 
 export type ToolAnswer =
   | ToolReply
-  /** The request certainly never reached the tool. */
-  | { kind: "not_sent"; reason: string }
+  /** The request certainly never reached the tool. With `field`, because that argument cannot be sent. */
+  | { kind: "not_sent"; reason: string; field?: string }
   /** The request may have reached the tool, and no whole reply came. */
   | { kind: "lost"; reason: string; timedOut?: boolean };
 

@@ -12,7 +12,15 @@ import type {
   SettleRequest,
   ToolReply,
 } from "./calls.js";
+import type { Stretch } from "./control/correlations.js";
+import type { Report } from "./control/feed.js";
+import type { LedgerMessages } from "./ledger/holds.js";
 import type { Address, Message, Transport } from "./ports.js";
+import type { Resend, Standing, StandingRequest } from "./session/standing.js";
+import type { Terms } from "./terms.js";
+import type { Page, PageRequest } from "./trace/chain.js";
+import type { ChainExtent } from "./trace/export.js";
+import type { Checkpoint } from "./trace/records.js";
 import {
   type Actor,
   type ApprovalView,
@@ -50,10 +58,25 @@ export interface SessionMessages {
   approval(input: { id: string }): ApprovalView;
   answer(input: Act & { id: string; answer: "approve" | "reject"; user?: string; note?: string }): ApprovalView;
   review(input: Act & { verdict: "extend" | "end"; extension?: Extension; note?: string }): SessionView;
-  resolve(input: { id: string; by: string; effect: "done" | "not_run"; reply?: ToolReply; note?: string }): null;
+  resolve(input: Act & { id: string; effect: "done" | "not_run"; reply?: ToolReply; note?: string }): null;
+  standing(input: StandingRequest): Standing;
+  resend(input: Resend): Standing;
+  /** Does now what the alarm would do soon, so that Control is up to date. */
+  catchUp(input: null): null;
+  extent(input: null): ChainExtent;
+  records(input: PageRequest): Page;
 }
 
 export interface ControlMessages {
+  terms(input: null): Terms;
+  /** In base64. */
+  image(input: { hash: string }): string;
+  register(input: SessionRef): null;
+  report(input: Report): null;
+  chains(input: Partial<SessionRef> & { after: string }): { chain: string; checkpoint?: Checkpoint }[];
+  stretches(input: { correlation: string }): Stretch[];
+  extent(input: null): ChainExtent & { checkpoint?: Checkpoint };
+  records(input: PageRequest): Page;
   status(input: null): StatusView;
   stop(input: Act & { tool?: string; reason?: string }): { stops: Stop[] };
   resume(input: Act & { tool?: string }): { stops: Stop[] };
@@ -66,6 +89,14 @@ export interface ControlMessages {
 }
 
 type Method = (input: never) => unknown;
+
+export type Input<Messages extends Record<keyof Messages, Method>, Name extends keyof Messages> = Parameters<
+  Messages[Name]
+>[0];
+
+/** Repeating any other message is harmless, so it is sent again if it or its reply is lost. */
+const SENT_ONCE = new Set(["call", "admit", "settle", "note", "resend"]);
+const MOST_SENDINGS = 3;
 
 type Envelope = { value: unknown } | { error: OperationErrorCode; message: string };
 
@@ -80,12 +111,20 @@ export type Handlers<Messages extends Record<keyof Messages, Method>> = {
   ) => ReturnType<Messages[Name]> | Promise<ReturnType<Messages[Name]>>;
 };
 
-export function remote<Messages extends Record<keyof Messages, Method>>(
-  transport: Transport,
-  to: Address,
-): Remote<Messages> {
+async function deliver(transport: Transport, to: Address, message: Message): Promise<unknown> {
+  for (let sendings = 1; ; sendings++) {
+    try {
+      return await transport.send(to, message);
+    } catch (error) {
+      const isOverloaded = (error as { overloaded?: boolean })?.overloaded;
+      if (sendings === MOST_SENDINGS || isOverloaded || SENT_ONCE.has(message.method)) throw error;
+    }
+  }
+}
+
+function remote<Messages extends Record<keyof Messages, Method>>(transport: Transport, to: Address): Remote<Messages> {
   return async (method, input) => {
-    const envelope = (await transport.send(to, { method, input })) as Envelope;
+    const envelope = (await deliver(transport, to, { method, input })) as Envelope;
     if ("error" in envelope) throw new OperationError(envelope.error, envelope.message);
     return envelope.value as never;
   };
@@ -109,3 +148,6 @@ export const toControl = (transport: Transport) => remote<ControlMessages>(trans
 
 export const toSession = (transport: Transport, name: string) =>
   remote<SessionMessages>(transport, { kind: "session", name });
+
+export const toLedger = (transport: Transport, name: string) =>
+  remote<LedgerMessages>(transport, { kind: "ledger", name });

@@ -10,7 +10,7 @@ export function sessionName({ agent, session }: SessionRef): string {
   return sha256(JSON.stringify([agent, session])).slice(0, 24);
 }
 
-export function newId(host: Host, kind: "call" | "approval" | "plan", session: string): string {
+export function newId(host: Host, kind: "call" | "approval" | "plan" | "note", session: string): string {
   return `${kind}_${session}${host.randomHex(12)}`;
 }
 

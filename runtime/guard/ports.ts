@@ -33,7 +33,10 @@ export interface Message {
 }
 
 export interface Transport {
-  /** Gives the reply of the object's `receive`. A message may be lost, repeated or overtaken, and so may its reply. */
+  /**
+   * Gives the reply of the object's `receive`. A message may be lost, repeated or overtaken, and so may its reply; a
+   * loss rejects. The guard sends again what is safe to, unless the error has `overloaded: true`.
+   */
   send(to: Address, message: Message): Promise<unknown>;
 }
 
@@ -96,5 +99,10 @@ export interface ObjectHost extends Host {
    * Given when all objects are in one database, which several processes may have open. Sessions then read Control's
    * state in their own transactions, and need no lease.
    */
-  sharedDatabase?: { process: string; isAlive(process: string): boolean };
+  sharedDatabase?: {
+    process: string;
+    isAlive(process: string): boolean;
+    /** When this object's alarm is due, whichever process set it. */
+    alarmTime(): number | undefined;
+  };
 }

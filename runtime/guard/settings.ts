@@ -29,3 +29,11 @@ export const DEFAULT_SETTINGS: Settings = {
   leaseMs: SECOND,
   reportMs: SECOND,
 };
+
+/** For storage and messages, on top of the waits and the tool's time. */
+const GRACE_MS = 10 * SECOND;
+
+/** A call that has shown no sign of life for this long is given up for lost. */
+export function openCallMs({ toolTimeoutMs, inFlightWaitMs }: Settings): number {
+  return toolTimeoutMs + 2 * inFlightWaitMs + GRACE_MS;
+}

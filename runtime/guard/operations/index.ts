@@ -4,11 +4,12 @@ import type * as z from "zod";
 import type { Host } from "../ports.js";
 import { type Actor, OperationError } from "../views.js";
 import { approvalOperations } from "./approvals.js";
+import { auditOperations } from "./audit.js";
 import { controlOperations } from "./control.js";
 import type { Operation } from "./operation.js";
 import { sessionOperations } from "./sessions.js";
 
-export const operations = { ...controlOperations, ...approvalOperations, ...sessionOperations };
+export const operations = { ...controlOperations, ...approvalOperations, ...sessionOperations, ...auditOperations };
 
 export type OperationName = keyof typeof operations;
 export type OperationInput<Name extends OperationName> = z.input<(typeof operations)[Name]["input"]>;

@@ -11,11 +11,11 @@ const session = name.describe("the session's id");
 const agent = name.optional().describe("its agent, if several have a session of that id");
 const more = (what: string) => z.int().min(0).optional().describe(`this many more ${what}`);
 
-async function findSession(host: Host, input: { session: string; agent?: string }) {
+export async function findSession(host: Host, input: { session: string; agent?: string }): Promise<string> {
   const found = await toControl(host.transport)("sessions", { session: input.session, agent: input.agent, limit: 2 });
   if (!found[0]) throw new OperationError("not_found", `There is no session ${JSON.stringify(input.session)}.`);
   if (found[1]) throw new OperationError("conflict", "Several agents have a session of that id. Name the agent too.");
-  return toSession(host.transport, sessionName(found[0]));
+  return sessionName(found[0]);
 }
 
 export const sessionOperations = {
@@ -51,7 +51,7 @@ export const sessionOperations = {
       note,
     }),
     async run(host, { session, agent, note, ...extension }, act) {
-      const send = await findSession(host, { session, agent });
+      const send = toSession(host.transport, await findSession(host, { session, agent }));
       return send("review", { ...act, verdict: "extend", extension, note });
     },
   }),
@@ -61,7 +61,7 @@ export const sessionOperations = {
     kind: "change",
     input: z.strictObject({ session, agent, note }),
     run: async (host, input, act) =>
-      (await findSession(host, input))("review", { ...act, verdict: "end", note: input.note }),
+      toSession(host.transport, await findSession(host, input))("review", { ...act, verdict: "end", note: input.note }),
   }),
   "unknowns.list": operation({
     summary: "List the calls whose outcome is unknown, oldest first",
@@ -92,8 +92,11 @@ export const sessionOperations = {
       }
       const headers = { "content-type": "application/json" };
       const reply: ToolReply = { kind: "reply", body: result, isError: false, headers };
-      const by = act.actor.name;
-      await sessionHolding(host, id, "call")("resolve", { id, effect, note, by, ...(effect === "done" && { reply }) });
+      await sessionHolding(
+        host,
+        id,
+        "call",
+      )("resolve", { ...act, id, effect, note, ...(effect === "done" && { reply }) });
       return { id, effect };
     },
   }),

@@ -1,0 +1,80 @@
+// People's side of an approval: seeing it and answering it.
+
+import { signerFor } from "../crypto.js";
+import type { Input, SessionMessages } from "../messages.js";
+import type { Session } from "../session/session.js";
+import { once } from "../storage/acts.js";
+import { type SignedVote, voteText } from "../trace/records.js";
+import { type ApprovalView, OperationError, type Vote } from "../views.js";
+import { countsFor, isSamePerson, isSatisfied, neededText } from "./quorum.js";
+import { type Approval, exactCall, findApproval, saveApproval } from "./store.js";
+
+export function showApproval(session: Session, id: string): ApprovalView {
+  return session.transact(() => {
+    const { binding, requesters, chosenCorrelation, ...view } = existing(session, id);
+    return { ...view, ...exactCall(session, id) };
+  });
+}
+
+export function answerApproval(session: Session, input: Input<SessionMessages, "answer">): ApprovalView {
+  const { id, actor, answer, user, note } = input;
+  session.transact(() =>
+    once(session.sql, input, () => {
+      const approval = existing(session, id);
+      const voter: Pick<Vote, "by" | "as" | "groups"> =
+        user === undefined
+          ? { by: actor.name, as: "reviewer", groups: actor.groups ?? [] }
+          : { by: user, as: "user", groups: [] };
+      checkVoter(approval, voter, answer);
+      addVote(session, approval, { ...voter, time: session.now, note }, answer);
+    }),
+  );
+  return showApproval(session, id);
+}
+
+export function addVote(session: Session, approval: Approval, vote: Vote, answer: SignedVote["answer"]): void {
+  if (answer === "reject") Object.assign(approval, { status: "rejected", rejection: vote });
+  else {
+    approval.votes.push(vote);
+    if (isSatisfied(approval.rules, approval.votes)) approval.status = "approved";
+  }
+  const signature = signerFor(session.host.signingSecret).sign(
+    voteText(approval.id, approval.binding, { ...vote, answer }),
+  );
+  saveApproval(session, approval, { ...vote, answer, signature });
+}
+
+/** Gives whether the approval was approved or rejected in time. */
+export async function awaitAnswer(session: Session, id: string, waitMs: number): Promise<boolean> {
+  await session.reportNews();
+  let status: Approval["status"] | undefined;
+  await session.waiters.until(id, waitMs, () => {
+    status = session.transact(() => findApproval(session, id)?.status);
+    return status !== "pending";
+  });
+  return status !== "pending" && status !== "expired";
+}
+
+function existing(session: Session, id: string): Approval {
+  const approval = findApproval(session, id);
+  if (!approval) throw new OperationError("not_found", `There is no approval ${JSON.stringify(id)}.`);
+  return approval;
+}
+
+function checkVoter(approval: Approval, voter: Pick<Vote, "by" | "as" | "groups">, answer: SignedVote["answer"]): void {
+  const { status, requesters, rules, votes } = approval;
+  if (voter.as === "reviewer" && requesters.some((name) => isSamePerson(name, voter.by))) {
+    throw new OperationError("forbidden", "Nobody can review their own call.");
+  }
+  // An approval can be taken back until it is spent.
+  if (status !== "pending" && !(status === "approved" && answer === "reject")) {
+    throw new OperationError("conflict", `This approval is already ${status}.`);
+  }
+  if (answer === "reject") return;
+  if (!rules.some((rule) => countsFor(rule, voter))) {
+    throw new OperationError("forbidden", `This call needs ${neededText(rules)}.`);
+  }
+  if (votes.some(({ by, as }) => as === voter.as && isSamePerson(by, voter.by))) {
+    throw new OperationError("conflict", `${voter.by} has already approved this call. It needs ${neededText(rules)}.`);
+  }
+}

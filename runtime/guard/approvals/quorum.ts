@@ -1,0 +1,31 @@
+// Whose votes a rule needs.
+
+import type { ApprovalView, Vote } from "../views.js";
+
+type Rule = ApprovalView["rules"][number];
+
+/** Identity providers differ on letter case, and one person must never count as two. */
+export function isSamePerson(left: string, right: string): boolean {
+  return left.toLowerCase() === right.toLowerCase();
+}
+
+export function countsFor({ approvers }: Rule, vote: Pick<Vote, "as" | "groups">): boolean {
+  if (approvers === "user") return vote.as === "user";
+  return vote.as === "reviewer" && (approvers?.group === undefined || vote.groups.includes(approvers.group));
+}
+
+export function isSatisfied(rules: Rule[], votes: Vote[]): boolean {
+  return rules.every((rule) => {
+    const needed = typeof rule.approvers === "object" ? rule.approvers.count : 1;
+    return votes.filter((vote) => countsFor(rule, vote)).length >= needed;
+  });
+}
+
+export function neededText(rules: Rule[]): string {
+  const needs = rules.map(({ approvers }) => {
+    if (approvers === "user") return "the user's confirmation";
+    const reviewers = approvers && approvers.count > 1 ? `${approvers.count} reviewers` : "a reviewer";
+    return approvers?.group ? `${reviewers} in ${approvers.group}` : reviewers;
+  });
+  return [...new Set(needs)].join(" and ");
+}

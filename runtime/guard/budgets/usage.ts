@@ -1,0 +1,50 @@
+// The arithmetic of budgets, apart from where usage is stored.
+
+import Big from "big.js";
+import type { Budgets, Manifest } from "../../policy-info.js";
+import type { Usage } from "../calls.js";
+import { durationText } from "../limits/amounts.js";
+import type { Extension } from "../messages.js";
+
+export interface Spending extends Usage {
+  durationMs: number;
+}
+
+const MEASURES = ["calls", "writes", "tokens", "cost", "durationMs"] as const;
+
+export function withCall<Used extends Usage>(used: Used, manifest: Manifest): Used {
+  const writes = used.writes + Number(manifest.class !== "observe");
+  const cost = manifest.cost ? new Big(used.cost).plus(manifest.cost).toFixed() : used.cost;
+  return { ...used, calls: used.calls + 1, writes, cost };
+}
+
+/** The first budget that this spending is over, and why in words. */
+export function overspent(
+  budgets: Budgets,
+  allowance: Extension,
+  spending: Spending,
+): { budget: string; reason: string } | undefined {
+  for (const measure of MEASURES) {
+    const budget = budgets[measure];
+    if (budget === undefined) continue;
+    const ceiling = new Big(budget).plus(allowance[measure] ?? 0);
+    if (ceiling.gte(spending[measure])) continue;
+    const [name, amount] =
+      measure === "durationMs" ? ["duration", durationText(ceiling.toNumber())] : [measure, ceiling.toFixed()];
+    return { budget: `budgets.${name}`, reason: `The session's budget for ${name} is ${amount}.` };
+  }
+  return undefined;
+}
+
+/** The given amounts come on top of the ceiling, or of what is spent if that is more. With none, budgets start anew. */
+export function extended(budgets: Budgets, allowance: Extension, spending: Spending, more: Extension): Extension {
+  const isGiven = MEASURES.some((measure) => more[measure] !== undefined);
+  const next: Record<string, string | number | undefined> = { ...allowance };
+  for (const measure of MEASURES.filter((measure) => !isGiven || more[measure] !== undefined)) {
+    const [spent, before] = [new Big(spending[measure]), new Big(allowance[measure] ?? 0)];
+    const needed = isGiven ? spent.minus(budgets[measure] ?? spent) : spent;
+    const total = (needed.gt(before) ? needed : before).plus(more[measure] ?? 0);
+    next[measure] = measure === "cost" ? total.toFixed() : total.toNumber();
+  }
+  return next;
+}

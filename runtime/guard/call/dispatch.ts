@@ -1,0 +1,78 @@
+// The point of no return: from this commit on, the tool may have run.
+
+import type { Decision } from "../../decision.js";
+import type { CallParts, Policy } from "../../policy.js";
+import type { Manifest } from "../../policy-info.js";
+import { type Consent, spendConsent } from "../approvals/consent.js";
+import { withCall } from "../budgets/usage.js";
+import { addTool, remember, startRunning } from "../history/index.js";
+import type { Amount } from "../limits/amounts.js";
+import { startStep } from "../plans/binding.js";
+import { openCallMs } from "../settings.js";
+import { storeBody } from "../storage/bodies.js";
+import { type Attempt, intentOf, partsOf, recordCall, type Snapshot } from "./attempt.js";
+import { circumstancesOf } from "./keys.js";
+
+const LONGEST_ARGS_SHOWN = 1000;
+
+/** What settling a call needs. */
+export interface Dispatched {
+  kind: "dispatched";
+  id: string;
+  correlation?: string;
+  time: number;
+  policy: Policy;
+  manifest: Manifest;
+  hashKey: string;
+  parts: CallParts;
+  decision: Decision;
+  hasIntent: boolean;
+  snapshots?: Snapshot[];
+}
+
+export function dispatch(attempt: Attempt, consent: Consent, ownAmounts: Amount[], history: string): Dispatched {
+  const { session, id, request, policy, manifest, hashKey, key, snapshots } = attempt;
+  const { now, tally, host, sql } = session;
+  const { decision } = consent;
+  const parts = partsOf(attempt);
+  const isWrite = manifest.class !== "observe";
+  const until = now + (attempt.isHosted ? host.settings.settleTimeoutMs : openCallMs(host.settings));
+
+  const remembered = remember(session, policy, { ...parts, history }, "admission");
+  Object.assign(tally, withCall(tally, manifest));
+  if (isWrite) tally.latestWrite = key && !key.isShared ? id : undefined;
+  addTool(session, "attempted", request.tool);
+  startRunning(session, request.tool, until);
+  startStep(attempt);
+  const shown = recordCall(attempt, { verdict: "admitted", ...spendConsent(session, consent) }, remembered);
+
+  if (attempt.hasIntent || key || ownAmounts.length || attempt.isHosted) {
+    const intent = intentOf(attempt);
+    const { args = "{}" } = shown;
+    Object.assign(intent, { state: "dispatched", key, ownCounters: ownAmounts.map(({ counter }) => counter) });
+    intent.dispatch = {
+      time: now,
+      isWrite,
+      decision,
+      policy: policy.info.hash,
+      circumstances: key && circumstancesOf(attempt),
+      facts: key && attempt.facts && storeBody(sql, `${id}/facts`, attempt.facts),
+      shownArgs: args.length > LONGEST_ARGS_SHOWN ? JSON.stringify(`${args.slice(0, LONGEST_ARGS_SHOWN)}…`) : args,
+      resendBy: resendDeadline(attempt),
+    };
+    if (attempt.isHosted) {
+      const stored = storeBody(sql, `${id}/parts`, JSON.stringify({ parts, snapshots }));
+      intent.dispatch.hosted = { ticket: request.ticket ?? id, parts: stored };
+      intent.deadline = until;
+    }
+    session.intents.save(intent);
+  }
+  const known = { id, correlation: request.correlation, policy, manifest, hashKey, parts, decision, snapshots };
+  return { kind: "dispatched", ...known, time: now, hasIntent: !!attempt.hasIntent };
+}
+
+/** A call that is sent again must arrive while the upstream still knows the key, so the last tenth is not used. */
+function resendDeadline({ session, manifest, key, isHosted }: Attempt): number | undefined {
+  const honouredMs = key && !isHosted && session.host.tools.keysHonouredMs?.(manifest);
+  return honouredMs ? session.now + honouredMs * 0.9 : undefined;
+}

@@ -1,0 +1,148 @@
+// The life of a call:
+//
+//   check the schema → lock and look up → judge → claim the key → hold limits → judge again and dispatch → run → settle
+
+import { awaitAnswer } from "../approvals/answers.js";
+import {
+  type Admission,
+  type AdmitRequest,
+  type CallOutcome,
+  type CallRequest,
+  type Refusal,
+  refusal,
+} from "../calls.js";
+import { contextAt, steadyContext } from "../context.js";
+import { lookUp } from "../lookups/index.js";
+import { newId } from "../names.js";
+import { endIntent, releaseHolds } from "../session/outcomes.js";
+import type { Session } from "../session/session.js";
+import { policyUnder } from "../terms.js";
+import { type Arrival, type Attempt, identityOf, partsOf, refuse, unavailable } from "./attempt.js";
+import type { Dispatched } from "./dispatch.js";
+import { takeHolds } from "./holds.js";
+import { AGAIN, type Again, earlyTwin, judge } from "./judge.js";
+import { answerRetry } from "./retry.js";
+import { runTool } from "./run.js";
+import { settle } from "./settle.js";
+
+const MOST_ATTEMPTS = 8;
+
+type Proceed<Outcome> = (attempt: Attempt, call: Dispatched) => Promise<Outcome>;
+
+export function runCall(session: Session, request: CallRequest): Promise<CallOutcome> {
+  // Only a host that runs the tool can be trusted to ask its user first.
+  const plain = { ...request, ticket: undefined, hostAsksUser: false };
+  return handle(session, plain, false, async (attempt, call) => {
+    const { manifest, context, key } = attempt;
+    const { tool, args } = request;
+    const { correlation } = identityOf(attempt);
+    const sent = { tool, manifest, args, context, idempotencyKey: key?.upstream, correlation };
+    return settle(session, call, await runTool(session.host, { ...sent, purpose: "call" }));
+  });
+}
+
+export function admitCall(session: Session, request: AdmitRequest): Promise<Admission> {
+  return handle<Admission>(session, request, true, async (attempt, { decision }) => {
+    const ticket = request.ticket ?? attempt.id;
+    return { kind: "admitted", ...identityOf(attempt), decision, ticket, idempotencyKey: attempt.key?.upstream };
+  });
+}
+
+async function handle<Outcome extends Admission>(
+  session: Session,
+  request: AdmitRequest,
+  isHosted: boolean,
+  proceed: Proceed<Outcome>,
+): Promise<Outcome | CallOutcome> {
+  let { waitMs } = request;
+  for (let attempts = 1; ; attempts++) {
+    const arrival: Arrival = {
+      session,
+      request,
+      id: newId(session.host, "call", session.name),
+      born: session.host.clock.now(),
+    };
+    const outcome = await attemptOnce(arrival, isHosted, proceed);
+    if (outcome.kind === "again") {
+      if (attempts < MOST_ATTEMPTS) continue;
+      return session.transact(() =>
+        refuse(arrival, refusal("in_flight", "Other calls keep overtaking this one. Repeat it.")),
+      );
+    }
+    const why = outcome.kind === "refused" ? outcome.refusal : undefined;
+    if (!waitMs || why?.code !== "approval_required" || !(await awaitAnswer(session, why.approval ?? "", waitMs)))
+      return outcome;
+    waitMs = 0;
+  }
+}
+
+async function attemptOnce<Outcome>(
+  arrival: Arrival,
+  isHosted: boolean,
+  proceed: Proceed<Outcome>,
+): Promise<Outcome | CallOutcome | Again> {
+  const { session, id } = arrival;
+  session.live.add(id);
+  try {
+    let step: CallOutcome | Dispatched | Again;
+    try {
+      const attempt = await begin(arrival, isHosted);
+      step = "code" in attempt ? session.transact(() => refuse(arrival, attempt)) : await admit(attempt);
+    } catch (error) {
+      step = unavailable(arrival, error);
+    }
+    if (step.kind === "dispatched") return await proceed(arrival as Attempt, step);
+    await giveUp(arrival as Attempt);
+    return step;
+  } finally {
+    session.live.delete(id);
+  }
+}
+
+/** Completes the arrival in place, so that a refusal records all that is known by then. */
+async function begin(arrival: Arrival, isHosted: boolean): Promise<Attempt | Refusal> {
+  const { session, request, born } = arrival;
+  const terms = await session.terms();
+  const policy = await policyUnder(session.host, terms);
+  arrival.policy = policy;
+  const steady = steadyContext(policy.json, request.caller);
+  if (typeof steady !== "string") return steady;
+  const context = contextAt(steady, born);
+  arrival.context = context;
+  const manifest = typeof request.tool === "string" ? policy.manifest(request.tool) : undefined;
+  if (!manifest)
+    return refusal("unknown_tool", "The policy has no manifest for this tool, so the guard cannot run it.");
+  return Object.assign(arrival, { policy, manifest, context, steadyContext: steady, hashKey: terms.hashKey, isHosted });
+}
+
+async function admit(attempt: Attempt): Promise<CallOutcome | Dispatched | Again> {
+  const { session, policy, manifest } = attempt;
+  if (manifest.lookups.length && !policy.inspect(partsOf(attempt), (call) => call.check())) {
+    const twin = manifest.idempotency && session.transact(() => earlyTwin(attempt));
+    if (twin) return (await answerRetry(attempt, twin.id)) ?? AGAIN;
+    const blocked = await lookUp(attempt);
+    if (blocked) return session.transact(() => refuse(attempt, blocked));
+  }
+  for (;;) {
+    const step = await session.underTerms((terms) => judge(attempt, terms));
+    if (step.kind === "twin") return (await answerRetry(attempt, step.id)) ?? AGAIN;
+    if (step.kind !== "hold") return step;
+    const outcome = await takeHolds(attempt, step);
+    if (outcome) return outcome;
+  }
+}
+
+/** Gives back whatever the ledgers may hold, even one that refused, since a copy of the message may yet succeed. */
+async function giveUp({ session, id, hasIntent }: Attempt): Promise<void> {
+  if (!hasIntent) return;
+  try {
+    const intent = session.transact(() => {
+      const intent = session.intents.get(id);
+      if (intent?.state === "preparing") endIntent(session, intent, { effect: "not_run" });
+      return intent;
+    });
+    if (intent) await releaseHolds(session, intent);
+  } catch {
+    // The alarm will find the intent.
+  }
+}

@@ -1,0 +1,50 @@
+// Idempotency keys: how a retry is told from a new call.
+
+import type { OpenCall } from "../../policy.js";
+import { type Refusal, refusal } from "../calls.js";
+import { keyedHash } from "../crypto.js";
+import type { Intent, Key } from "../session/intents.js";
+import { recover } from "../session/recovery.js";
+import type { Attempt } from "./attempt.js";
+
+/** The kernel's canonical form makes key order and the spelling of numbers no matter. */
+export function keyOf(attempt: Attempt, call: OpenCall): Key | Refusal | undefined {
+  const { session, manifest, request, hashKey, id } = attempt;
+  const { idempotency } = manifest;
+  if (!idempotency || idempotency.kind === "none") return undefined;
+  const args = keyedHash(hashKey, "args", request.tool, call.canonicalArgs());
+  const { keyRetentionMs } = session.host.settings;
+  if (idempotency.kind === "repeat") {
+    // The same call may rightly run again later, so the upstream must not take that for a retry.
+    return { name: args, upstream: keyedHash(hashKey, "repeat", id), args, keptMs: keyRetentionMs, isShared: false };
+  }
+  const values: string[] = [];
+  if (idempotency.kind === "header") {
+    if (!request.idempotencyKey) return refusal("invalid_call", `${request.tool} needs an idempotency key.`);
+    values.push(request.idempotencyKey);
+  } else {
+    for (const field of idempotency.fields) {
+      const value = call.field(field);
+      if (value === undefined) {
+        const code = field.name.startsWith("args") ? "invalid_args" : "cannot_tell";
+        return refusal(code, `${field.name} is missing, and a retry cannot be told without it.`, { field: field.name });
+      }
+      values.push(`${field.name}=${value}`);
+    }
+  }
+  const name = keyedHash(hashKey, "key", request.tool, ...values.sort());
+  return { name, upstream: name, args, keptMs: idempotency.windowMs ?? keyRetentionMs, isShared: true };
+}
+
+/** Inside a transaction, this session's earlier call that the attempt repeats or conflicts with. */
+export function ownTwin({ session, id }: Attempt, key: Key): Intent | undefined {
+  const { intents, tally } = session;
+  const latest = !key.isShared && tally.latestWrite && intents.get(tally.latestWrite);
+  return [...intents.withKey(key.name), ...(latest && latest.state === "done" ? [latest] : [])].find(
+    (intent) => intent.id !== id && intent.key?.name === key.name && recover(session, intent).state !== "closed",
+  );
+}
+
+export function circumstancesOf({ hashKey, policy, steadyContext }: Attempt): string {
+  return keyedHash(hashKey, "circumstances", policy.info.hash, steadyContext);
+}

@@ -1,0 +1,54 @@
+// Sends a call with an unknown outcome again, to an upstream that is declared to honour its key. The session that made
+// the call does it, so that an operator cannot settle the call meanwhile.
+
+import type { Session } from "../session/session.js";
+import { type Resend, type Standing, standingOf } from "../session/standing.js";
+import { openCallMs } from "../settings.js";
+import { loadBody } from "../storage/bodies.js";
+import { policyUnder } from "../terms.js";
+import type { Dispatched } from "./dispatch.js";
+import { stopRefusal } from "./gates.js";
+import { runTool } from "./run.js";
+import { settle } from "./settle.js";
+
+export async function resend(session: Session, { id, args, parts }: Resend): Promise<Standing> {
+  const { host } = session;
+  const policy = await policyUnder(host, await session.terms());
+  const sending = await session.underTerms((terms) => {
+    const intent = session.intents.get(id);
+    const manifest = intent && policy.manifest(intent.tool);
+    if (intent?.state !== "unknown" || !manifest || manifest.dryRun || terms.policy !== policy.info.hash)
+      return undefined;
+    const { key, dispatch, tool, correlation } = intent;
+    if (key?.args !== args || !dispatch || session.now >= (dispatch.resendBy ?? 0)) return undefined;
+    if (stopRefusal(terms, tool, true)) return undefined;
+    dispatch.isResent = true;
+    const deadline = session.now + openCallMs(host.settings);
+    session.intents.save(
+      Object.assign(intent, { state: "dispatched", deadline, process: host.sharedDatabase?.process }),
+    );
+    session.record({ type: "resend", id, correlation, tool });
+    session.live.add(id);
+    const facts = dispatch.facts && loadBody(session.sql, dispatch.facts);
+    const known = { id, correlation, policy, manifest, hashKey: terms.hashKey, parts: { tool, ...parts, facts } };
+    const call: Dispatched = {
+      kind: "dispatched",
+      ...known,
+      time: dispatch.time,
+      decision: dispatch.decision,
+      hasIntent: true,
+    };
+    return {
+      call,
+      request: { tool, manifest, ...parts, idempotencyKey: key.upstream, correlation: correlation ?? id },
+    };
+  });
+  if (sending) {
+    try {
+      await settle(session, sending.call, await runTool(host, { ...sending.request, purpose: "call" }));
+    } finally {
+      session.live.delete(id);
+    }
+  }
+  return standingOf(session, { id, args, waitMs: host.settings.inFlightWaitMs });
+}

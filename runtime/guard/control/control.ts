@@ -1,0 +1,61 @@
+// Control's storage and its own chain, which holds every operator's act and every session's registration.
+
+import { signerFor } from "../crypto.js";
+import type { Act } from "../messages.js";
+import type { ObjectHost, Sql } from "../ports.js";
+import { once } from "../storage/acts.js";
+import { Chain } from "../trace/chain.js";
+import { CONTROL_CHAIN } from "../trace/export.js";
+import { type ChainHead, type Checkpoint, type ControlEvent, checkpointText } from "../trace/records.js";
+import { sleep } from "../waiting.js";
+import type { ControlState } from "./state.js";
+
+/** Sessions' clocks run at slightly other rates, and on Workers stand still while they compute. */
+const LEASE_MARGIN = 1.1;
+
+export class Control {
+  readonly sql: Sql;
+  readonly chain: Chain;
+
+  constructor(readonly host: ObjectHost) {
+    this.sql = host.sql;
+    this.chain = new Chain(host.sql, CONTROL_CHAIN);
+  }
+
+  /** Stores what `work` changes in the state. */
+  transact<Result>(work: (state: ControlState) => Result): Result {
+    return this.sql.transaction(() => {
+      const stored = this.sql.query<{ state: string }>("SELECT state FROM control")[0]?.state;
+      const state: ControlState = stored ? JSON.parse(stored) : this.firstState();
+      const result = work(state);
+      const text = JSON.stringify(state);
+      if (text !== stored) this.sql.query("INSERT OR REPLACE INTO control VALUES (1, ?)", text);
+      return result;
+    });
+  }
+
+  /** Changes the terms, and resolves when no session can still be relying on the old ones. */
+  async amend<Result>(act: Act, work: (state: ControlState) => Result): Promise<Result> {
+    const { clock, settings, sharedDatabase } = this.host;
+    const result = this.transact((state) => once(this.sql, act, () => work(state)));
+    if (!sharedDatabase) await sleep(clock, Math.ceil(settings.leaseMs * LEASE_MARGIN));
+    return result;
+  }
+
+  record(event: ControlEvent): ChainHead {
+    return this.chain.append(this.chain.head(), event, this.host.clock.now());
+  }
+
+  recordAct(state: ControlState, event: ControlEvent): void {
+    state.checkpoint = this.sign(CONTROL_CHAIN, this.record(event));
+  }
+
+  sign(chain: string, { seq, hash }: ChainHead): Checkpoint {
+    return { seq, hash, signature: signerFor(this.host.signingSecret).sign(checkpointText(chain, { seq, hash })) };
+  }
+
+  private firstState(): ControlState {
+    const terms = { policy: null, stops: [], hashKey: this.host.randomHex(64) };
+    return { terms, active: null, contracts: { limits: [], keys: [] } };
+  }
+}

@@ -1,0 +1,39 @@
+// A session's outbox is the part of its trace that Control has not yet seen. Control takes it in batches.
+
+import { sessionName } from "../names.js";
+import { type ChainHead, EMPTY_CHAIN, type TraceHeader } from "../trace/records.js";
+import type { SessionView } from "../views.js";
+import type { Control } from "./control.js";
+import { feedCorrelations } from "./correlations.js";
+import { feedInbox } from "./inbox.js";
+import { register } from "./sessions.js";
+
+export interface Report {
+  view: SessionView;
+  /** The record before the first of these. */
+  previous: ChainHead;
+  records: (ChainHead & { header: string })[];
+}
+
+/** Each sees every record's header exactly once, in its session's order, inside the report's transaction. */
+const READERS: ((control: Control, chain: string, records: TraceHeader[]) => void)[] = [feedInbox, feedCorrelations];
+
+export function takeReport(control: Control, { view, previous, records }: Report): void {
+  const { sql } = control;
+  const chain = sessionName(view);
+  const [row] = sql.query<{ checkpoint: string | null }>("SELECT checkpoint FROM session_index WHERE name = ?", chain);
+  if (!row) register(control, view);
+  const known: ChainHead = row?.checkpoint ? JSON.parse(row.checkpoint) : EMPTY_CHAIN;
+  const fresh = records.filter(({ seq }) => seq > known.seq);
+  const head = fresh.at(-1);
+  if (!head) return;
+  const headers = fresh.map(({ header }): TraceHeader => JSON.parse(header));
+  for (const read of READERS) read(control, chain, headers);
+  // A chain that no longer passes through its signed head has been rewritten. The old head stays, to prove that.
+  const isContinuous = [previous, ...records].some(({ seq, hash }) => seq === known.seq && hash === known.hash);
+  sql.query(
+    "UPDATE session_index SET status = ?, updated = ?, view = ?, checkpoint = ? WHERE name = ?",
+    ...[view.status, view.updated, JSON.stringify(view)],
+    ...[isContinuous ? JSON.stringify(control.sign(chain, head)) : (row?.checkpoint ?? null), chain],
+  );
+}

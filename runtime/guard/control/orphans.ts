@@ -1,0 +1,56 @@
+// A counter is named by its limit's id and shape, and a key by its tool and fields. A policy that changes those would
+// quietly start them afresh: a cap would refill, and a retry would pay again.
+
+import type { Policy } from "../../policy.js";
+import type { Manifest } from "../../policy-info.js";
+import { shapeOf } from "../limits/amounts.js";
+
+export interface Contracts {
+  limits: [id: string, shape: string][];
+  /** Also of tools that have been removed, since their keys are still kept. */
+  keys: [tool: string, shape: string][];
+}
+
+function keyShape({ idempotency }: Manifest): string {
+  if (idempotency?.kind !== "fields") return idempotency?.kind ?? "none";
+  return JSON.stringify(idempotency.fields.map(({ name }) => name).sort());
+}
+
+export function contractsAfter(earlier: Contracts, next: Policy): Contracts {
+  const kept = earlier.keys.filter(([tool]) => !next.manifest(tool));
+  const keys = next.info.manifests.map((manifest): [string, string] => [manifest.tool, keyShape(manifest)]);
+  return { limits: next.info.limits.map((limit) => [limit.id, shapeOf(limit)]), keys: [...keys, ...kept] };
+}
+
+/** In words, each thing that `next` would orphan. */
+export function orphanedBy(earlier: Contracts, next: Policy): string[] {
+  const orphans: string[] = [];
+  const limits = new Map(next.info.limits.map((limit) => [limit.id, shapeOf(limit)]));
+  for (const [id, shape] of earlier.limits) {
+    if (!limits.has(id)) orphans.push(`the limit ${id} is gone`);
+    else if (limits.get(id) !== shape) orphans.push(`the limit ${id} has another \`per\` or \`sum\``);
+  }
+  const shapes = new Map(earlier.keys);
+  const patterns = earlier.keys.filter(([tool]) => tool.includes("*"));
+  for (const tool of new Set([...shapes.keys(), ...next.info.manifests.map(({ tool }) => tool)])) {
+    const before = shapes.get(tool) ?? patterns.find(([pattern]) => covers(pattern, tool))?.[1] ?? "none";
+    const manifest = next.manifest(tool);
+    if (before !== "none" && manifest && keyShape(manifest) !== before) {
+      orphans.push(`the tool ${tool} has another \`idempotency\``);
+    }
+  }
+  return orphans;
+}
+
+/** The kernel cannot answer this, since the pattern may come from a policy that is long gone. */
+function covers(pattern: string, tool: string): boolean {
+  const [first = "", ...pieces] = pattern.split("*");
+  const last = pieces.pop() ?? "";
+  let at = first.length;
+  for (const piece of pieces) {
+    const found = tool.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return tool.startsWith(first) && tool.slice(at).endsWith(last);
+}

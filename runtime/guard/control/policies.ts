@@ -1,0 +1,85 @@
+// The active policy and its versions. The later of a deployment and a push wins.
+
+import type { Policy } from "../../policy.js";
+import type { ControlMessages, Input } from "../messages.js";
+import { loadBody, storeBody } from "../storage/bodies.js";
+import { imageFromBase64, imageToBase64 } from "../terms.js";
+import { OperationError, type PolicyVersion } from "../views.js";
+import type { Control } from "./control.js";
+import { contractsAfter, orphanedBy } from "./orphans.js";
+import type { ControlState } from "./state.js";
+
+type Change = Pick<PolicyVersion, "author" | "source" | "note"> & { reset?: boolean };
+
+/** Throws an `OperationError`, and changes nothing, if the deployed policy would orphan counters or keys. */
+export function adoptDeployment(control: Control, state: ControlState): void {
+  const { id, policy, reset } = control.host.deployment;
+  if (id === undefined || id === state.deployment) return;
+  if (policy.info.hash === state.terms.policy) state.deployment = id;
+  else activate(control, state, policy, { author: "deployment", source: "deployment", reset });
+}
+
+export function push(control: Control, input: Input<ControlMessages, "push">): Promise<PolicyVersion> {
+  const { actor, reset, note } = input;
+  const policy = readImage(control, input.image);
+  return control.amend(input, (state) =>
+    activate(control, state, policy, { author: actor.name, source: "push", note, reset }),
+  );
+}
+
+export function rollback(control: Control, input: Input<ControlMessages, "rollback">): Promise<PolicyVersion> {
+  const { actor, reset, note } = input;
+  return control.amend(input, (state) => {
+    const version = input.version ?? (state.active?.version ?? 1) - 1;
+    const [found] = versions(control, 1, version);
+    if (found?.version !== version) {
+      throw new OperationError(
+        "not_found",
+        version ? `There is no version ${version}.` : "There is no earlier version.",
+      );
+    }
+    const policy = readImage(control, storedImage(control, found.hash));
+    return activate(control, state, policy, { author: actor.name, source: "rollback", note, reset });
+  });
+}
+
+export function versions({ sql }: Control, limit: number, from = Number.MAX_SAFE_INTEGER): PolicyVersion[] {
+  const query = "SELECT description FROM versions WHERE version <= ? ORDER BY version DESC LIMIT ?";
+  return sql.query<{ description: string }>(query, from, limit).map(({ description }) => JSON.parse(description));
+}
+
+export function storedImage({ sql }: Control, hash: string): string {
+  const [row] = sql.query<{ image: string }>("SELECT image FROM images WHERE hash = ?", hash);
+  if (!row) throw new OperationError("not_found", `There is no policy with the hash ${hash}.`);
+  return loadBody(sql, row.image);
+}
+
+function readImage({ host }: Control, base64: string): Policy {
+  try {
+    return host.deployment.policy.withImage(imageFromBase64(base64));
+  } catch (error) {
+    throw new OperationError("invalid_input", `The active policy stays. ${(error as Error).message}`);
+  }
+}
+
+function activate(control: Control, state: ControlState, policy: Policy, { reset, ...change }: Change): PolicyVersion {
+  const { sql, host } = control;
+  const orphans = orphanedBy(state.contracts, policy);
+  if (orphans.length && !reset) {
+    const fault = `This policy would start counters or idempotency keys afresh: ${orphans.join("; ")}.`;
+    throw new OperationError("conflict", `${fault} To accept that, apply it with \`reset\`.`);
+  }
+  const { hash, name } = policy.info;
+  const version = { version: (state.active?.version ?? 0) + 1, hash, name, ...change, time: host.clock.now() };
+  // The same policy has another image after a change of the image's format.
+  sql.query("DELETE FROM chunks WHERE body = ?", hash);
+  sql.query("INSERT OR REPLACE INTO images VALUES (?, ?)", hash, storeBody(sql, hash, imageToBase64(policy.image())));
+  sql.query("INSERT INTO versions VALUES (?, ?)", version.version, JSON.stringify(version));
+  state.active = version;
+  state.terms.policy = hash;
+  // A push overtakes a deployment that was refused. But a process that shares the database may itself be outdated.
+  if (change.source === "deployment" || !host.sharedDatabase) state.deployment = host.deployment.id;
+  state.contracts = contractsAfter(state.contracts, policy);
+  control.recordAct(state, { type: "policy", version, ...(orphans.length > 0 && { reset: orphans }) });
+  return version;
+}

@@ -1,0 +1,76 @@
+// What a call would add to each limit that selects it.
+
+import Big from "big.js";
+import type { OpenCall } from "../../policy.js";
+import type { Limit } from "../../policy-info.js";
+import { type Refusal, refusal } from "../calls.js";
+
+/** Amounts are rounded up to this many decimal places, so that `1e-999999` cannot make a sum a megabyte long. */
+const DECIMAL_PLACES = 40;
+
+export interface Amount {
+  limit: string;
+  /** Names one limit and one value of its `per`. */
+  counter: string;
+  amount: string;
+  max: string;
+  windowMs?: number;
+  /** `session` is counted by the session itself. */
+  scope: "session" | "some" | "all";
+}
+
+/** What a limit counts, and for whom. Its `max`, `window` and selection can change without disturbing its counters. */
+export function shapeOf({ per, sum }: Limit): string {
+  return JSON.stringify([per.map(({ name }) => name).sort(), sum?.name]);
+}
+
+/** `nameCounter` turns the parts of a counter's identity into a name that does not reveal them. */
+export function amountsOf(
+  call: OpenCall,
+  limits: readonly Limit[],
+  nameCounter: (scope: Amount["scope"], parts: string[]) => string,
+): Amount[] | Refusal {
+  if (limits.length === 0) return [];
+  const selected = call.selected();
+  const amounts: Amount[] = [];
+  for (const limit of limits.filter(({ selector }) => selected.has(selector))) {
+    const { id, per, sum, max, windowMs } = limit;
+    const cannotCount = (field: string, fault: string): Refusal =>
+      refusal("cannot_tell", `The limit ${id} needs ${field}, which is ${fault}.`, { rule: id, field });
+    const values: string[] = [];
+    for (const field of per) {
+      const value = call.field(field);
+      if (value === undefined) return cannotCount(field.name, "missing");
+      values.push(`${field.name}=${value}`);
+    }
+    const written = sum ? call.field(sum) : "1";
+    if (written === undefined || !/^\d/.test(written)) {
+      const fault = written === undefined ? "missing" : written.startsWith("-") ? "negative" : "not a number";
+      return cannotCount(sum?.name ?? "", fault);
+    }
+    const amount = new Big(written);
+    if (amount.gt(max)) return limitExceeded({ limit: id, max, windowMs });
+    const scope = per.some(({ name }) => name === "context.session") ? "session" : per.length ? "some" : "all";
+    const counter = nameCounter(scope, [id, sum?.name ?? "", ...values.sort()]);
+    const rounded = amount.round(DECIMAL_PLACES, Big.roundUp).toString();
+    amounts.push({ limit: id, counter, amount: rounded, max, windowMs, scope });
+  }
+  return amounts;
+}
+
+export function limitExceeded(
+  { limit, max, windowMs }: Pick<Amount, "limit" | "max" | "windowMs">,
+  retryAfterMs?: number,
+): Refusal {
+  const reason = `The limit ${limit} allows ${max} ${windowMs ? `in any ${durationText(windowMs)}` : "in all"}.`;
+  if (retryAfterMs === undefined) return refusal("limit_exceeded", `${reason} Waiting will not help.`, { rule: limit });
+  const wait = `${reason} This call will fit in ${Math.ceil(retryAfterMs / 1000)} s.`;
+  return refusal("limit_exceeded", wait, { rule: limit, retryAfterMs });
+}
+
+const UNITS = Object.entries({ h: 3_600_000, min: 60_000, s: 1000 });
+
+export function durationText(durationMs: number): string {
+  const [unit, unitMs] = UNITS.find(([, unitMs]) => durationMs % unitMs === 0) ?? ["ms", 1];
+  return `${durationMs / unitMs} ${unit}`;
+}

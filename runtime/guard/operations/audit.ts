@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { toControl } from "../messages.js";
+import { sessionOfId } from "../names.js";
+import type { Host } from "../ports.js";
+import type { PageRequest } from "../trace/chain.js";
+import { exportLines, recordLines } from "../trace/export.js";
+import { OperationError } from "../views.js";
+import { name, STAFF } from "./fields.js";
+import { operation } from "./operation.js";
+import { findSession } from "./sessions.js";
+
+type Search = PageRequest & { chain: string };
+
+async function searchesFor(host: Host, correlation: string): Promise<Search[]> {
+  const stretches = await toControl(host.transport)("stretches", { correlation });
+  // Control may not have heard of a session's latest records, so each stretch is read to the chain's end.
+  const searches = new Map(stretches.map(({ chain, first }) => [chain, first - 1]));
+  const ofCall = sessionOfId(correlation);
+  if (ofCall) searches.set(ofCall, 0);
+  return [...searches].map(([chain, after]) => ({ chain, after, correlation }));
+}
+
+async function* firstLines(host: Host, searches: Search[], limit: number): AsyncGenerator<string> {
+  let count = 0;
+  for (const { chain, ...request } of searches) {
+    for await (const line of recordLines(host, chain, request)) {
+      yield line;
+      if (++count === limit) return;
+    }
+  }
+}
+
+export const auditOperations = {
+  "audit.export": operation({
+    summary: "Write the trace as signed JSON Lines",
+    roles: ["operator"],
+    kind: "lines",
+    input: z.strictObject({
+      session: name.optional().describe("only sessions with this id"),
+      agent: name.optional().describe("only this agent's sessions"),
+    }),
+    run: async (host, input) => exportLines(host, input.session || input.agent ? input : undefined),
+  }),
+  "audit.records": operation({
+    summary: "Show the records of a session, of a correlation id or of a call",
+    roles: STAFF,
+    kind: "lines",
+    input: z.strictObject({
+      session: name.optional().describe("the session's id"),
+      agent: name.optional().describe("its agent, if several have a session of that id"),
+      correlation: name.optional().describe("a correlation id, or the id of a call"),
+      after: z.int().min(0).default(0).describe("with a session, start after the record with this number"),
+      limit: z.int().min(1).default(1000).describe("the most to show"),
+    }),
+    async run(host, { session, agent, correlation, after, limit }) {
+      if (session) {
+        return firstLines(host, [{ chain: await findSession(host, { session, agent }), after, correlation }], limit);
+      }
+      if (!correlation) throw new OperationError("invalid_input", "Give a session or a correlation id.");
+      return firstLines(host, await searchesFor(host, correlation), limit);
+    },
+  }),
+};

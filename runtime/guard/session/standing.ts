@@ -1,0 +1,84 @@
+// A session answers for its own calls: to their retries from any session, and to the operator who settles one.
+
+import type { Decision } from "../../decision.js";
+import type { ToolReply } from "../calls.js";
+import { addTool } from "../history/index.js";
+import type { Input, SessionMessages } from "../messages.js";
+import { finishStep } from "../plans/binding.js";
+import { once } from "../storage/acts.js";
+import { loadBody } from "../storage/bodies.js";
+import { OperationError } from "../views.js";
+import type { Intent } from "./intents.js";
+import { endIntent, releaseHolds } from "./outcomes.js";
+import { isOpen, recover } from "./recovery.js";
+import type { Session } from "./session.js";
+
+export interface StandingRequest {
+  id: string;
+  /** The keyed hash of the asker's arguments. Without it, the asker only wants a record that the call has locked. */
+  args?: string;
+  waitMs: number;
+}
+
+export interface Resend {
+  id: string;
+  args: string;
+  /** The retry's own parts, as JSON text. */
+  parts: { args: string; context: string };
+}
+
+export type Standing =
+  /** It did not run, or its key has expired. That never changes. */
+  | { state: "gone" }
+  | { state: "other_args" }
+  | { state: "in_flight" }
+  | { state: "unknown"; key?: string; holdsLocks: boolean; canResend: boolean }
+  | { state: "done"; reply?: ToolReply; decision?: Decision };
+
+export async function standingOf(session: Session, { id, args, waitMs }: StandingRequest): Promise<Standing> {
+  let intent: Intent | undefined;
+  let standing: Standing = { state: "gone" };
+  await session.waiters.until(id, waitMs, () =>
+    session.transact(() => {
+      intent = session.intents.get(id);
+      standing = intent ? describe(session, recover(session, intent), args) : { state: "gone" };
+      return standing.state !== "in_flight";
+    }),
+  );
+  if (intent && !session.live.has(id)) await releaseHolds(session, intent);
+  return standing;
+}
+
+function describe({ sql, now }: Session, intent: Intent, args: string | undefined): Standing {
+  const { state, key, dispatch, reply } = intent;
+  if (state === "closed") return { state: "gone" };
+  if (args && dispatch && key?.args !== args) return { state: "other_args" };
+  if (isOpen(intent)) return { state: "in_flight" };
+  if (state === "unknown") {
+    return { state, key: key?.name, holdsLocks: intent.locks.length > 0, canResend: now < (dispatch?.resendBy ?? 0) };
+  }
+  return {
+    state: "done",
+    ...(args && reply && { reply: JSON.parse(loadBody(sql, reply)), decision: dispatch?.decision }),
+  };
+}
+
+export async function resolveUnknown(session: Session, input: Input<SessionMessages, "resolve">): Promise<null> {
+  const { id, effect, reply, note, actor } = input;
+  const settled = session.transact(() => {
+    const intent = session.intents.get(id);
+    once(session.sql, input, () => {
+      const state = intent && recover(session, intent).state;
+      if (state === "dispatched") throw new OperationError("conflict", "This call is in flight. Wait for its outcome.");
+      if (!intent || state !== "unknown") throw new OperationError("not_found", `No outcome of ${id} is unknown.`);
+      const { correlation, tool } = intent;
+      const unsettled = endIntent(session, intent, reply ? { effect: "done", reply } : { effect: "not_run" });
+      if (reply) addTool(session, "tools", tool);
+      finishStep(session, id, effect);
+      session.record({ type: "outcome", id, correlation, tool, effect, by: actor.name, note, unsettled });
+    });
+    return intent;
+  });
+  if (settled) await releaseHolds(session, settled);
+  return null;
+}

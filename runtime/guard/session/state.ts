@@ -1,0 +1,56 @@
+// What a session stores about itself. What changes with every call is the tally, which rides on the latest record and
+// so costs no row of its own.
+
+import type { Usage } from "../calls.js";
+import type { Extension } from "../messages.js";
+import type { BoundPlan } from "../plans/binding.js";
+import { type ChainHead, EMPTY_CHAIN } from "../trace/records.js";
+import type { SessionRef, SessionStatus } from "../views.js";
+
+export interface SessionState extends SessionRef {
+  /** Counts the fresh starts that `budgets.idle` has given it. */
+  epoch: number;
+  started: number;
+  status: SessionStatus;
+  reason?: string;
+  /** What reviewers have added to the policy's budgets. */
+  allowance: Extension;
+  tools: string[];
+  attempted: string[];
+  plan?: BoundPlan;
+  /** The last record that Control has. */
+  reported: ChainHead;
+  /** The last record that was deleted for its age. */
+  expired: ChainHead;
+}
+
+/** A read leaves nothing behind when it crashes, so a tool stops counting as running when its last call's time is up. */
+export type Running = [tool: string, count: number, since: number, until: number];
+
+export interface Tally extends Usage {
+  /** When the agent last did anything. */
+  active: number;
+  running: Running[];
+  /** How many times values were remembered. */
+  remembered: number;
+  /** The id of the latest write, if its tool has `idempotency: repeat`. */
+  latestWrite?: string;
+}
+
+/** The part of the state that a fresh start renews. */
+export function freshState(now: number) {
+  const status: SessionStatus = "active";
+  return { started: now, status, reason: undefined, allowance: {}, tools: [], attempted: [], plan: undefined };
+}
+
+export function firstState({ agent, session }: SessionRef, now: number): SessionState {
+  return { agent, session, epoch: 0, ...freshState(now), reported: EMPTY_CHAIN, expired: EMPTY_CHAIN };
+}
+
+export function freshTally(now: number): Tally {
+  return { calls: 0, writes: 0, tokens: 0, cost: "0", active: now, running: [], remembered: 0 };
+}
+
+export function usageOf({ calls, writes, tokens, cost }: Usage): Usage {
+  return { calls, writes, tokens, cost };
+}

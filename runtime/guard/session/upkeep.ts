@@ -1,0 +1,64 @@
+// The session's alarm: recover from crashes, report to Control, and delete what has expired.
+
+import { deleteClosedApprovals, expireApprovals } from "../approvals/store.js";
+import { withCounters } from "../limits/counters.js";
+import { openCallMs } from "../settings.js";
+import { postponeRelease, releaseHolds } from "./outcomes.js";
+import { isOpen, recover } from "./recovery.js";
+import type { Session } from "./session.js";
+
+/** After a report fails. */
+const REPORT_RETRY_MS = 5000;
+/** Records are deleted in batches at least this far apart, since each deletion is itself recorded. */
+const DELETION_INTERVAL_MS = 3_600_000;
+
+/** Gives whether any call is still under way here. */
+export async function recoverAll(session: Session): Promise<boolean> {
+  const intents = session.transact(() =>
+    session.intents.dueBy(session.now + openCallMs(session.host.settings)).map((intent) => {
+      if (recover(session, intent).releasing) postponeRelease(session, intent);
+      return intent;
+    }),
+  );
+  await Promise.all(intents.filter(({ id }) => !session.live.has(id)).map((intent) => releaseHolds(session, intent)));
+  return intents.some((intent) => isOpen(intent) && !intent.dispatch?.hosted);
+}
+
+export async function keepUp(session: Session): Promise<void> {
+  if (!session.exists()) return;
+  const isBusy = await recoverAll(session);
+  session.transact(() => expireApprovals(session));
+  const retryMs = await session.report().then(
+    () => session.host.settings.reportMs,
+    () => REPORT_RETRY_MS,
+  );
+  const deletion = session.transact(() => deleteOldRecords(session));
+  session.transact(() => {
+    const { now, state, head } = session;
+    const sweep = withCounters(session, (counters) => counters.sweep());
+    const expiry = expireApprovals(session);
+    const due = session.intents.nextDue();
+    // While calls are under way it keeps ringing, so that a crash is noticed soon.
+    const soon = isBusy || state.reported.seq < head.seq ? now + retryMs : undefined;
+    session.alarm.next(soon, sweep, expiry, deletion, isBusy ? undefined : due);
+  });
+}
+
+/** Gives the time of the next deletion. */
+function deleteOldRecords(session: Session): number | undefined {
+  const { traceRetentionMs } = session.host.settings;
+  if (traceRetentionMs === undefined) return undefined;
+  // The record of a deletion is not worth a deletion of its own.
+  const [first, second] = session.chain.oldest();
+  if (!first || (first.type === "expired" && !second)) return undefined;
+  const until = session.now - traceRetentionMs;
+  const slackMs = Math.min(DELETION_INTERVAL_MS, traceRetentionMs / 10);
+  if (first.time + slackMs > until) return first.time + slackMs + traceRetentionMs;
+  const expired = session.chain.deleteOldest(until, session.state.reported.seq);
+  if (expired) {
+    session.change({ expired });
+    session.record({ type: "expired", through: expired.seq, throughHash: expired.hash });
+    deleteClosedApprovals(session, until);
+  }
+  return session.now + REPORT_RETRY_MS;
+}

@@ -1,0 +1,11 @@
+import type { Act } from "../messages.js";
+import type { Sql } from "../ports.js";
+
+/** Inside a transaction, performs a person's act unless it has been already: a late copy must not undo a later act. */
+export function once<Result>(sql: Sql, { actId }: Act, perform: () => Result): Result {
+  const [earlier] = sql.query<{ result: string }>("SELECT result FROM acts WHERE id = ?", actId);
+  if (earlier) return JSON.parse(earlier.result);
+  const result = perform();
+  sql.query("INSERT INTO acts VALUES (?, ?)", actId, JSON.stringify(result ?? null));
+  return result;
+}

@@ -1,0 +1,74 @@
+// What Control tells sessions: the policy and the switches. A session relies on it for one lease, and Control waits
+// out a lease before it reports a change as made.
+
+import type { Policy } from "../policy.js";
+import { toControl } from "./messages.js";
+import type { Deployment, Host } from "./ports.js";
+import type { Stop } from "./views.js";
+
+export interface Terms {
+  /** The active policy's hash. */
+  policy: string | null;
+  /** Why no call is admitted. */
+  fault?: string;
+  stops: Stop[];
+  /** Keys the hashes that name keys, counters and arguments. It never changes, or they would all be orphaned. */
+  hashKey: string;
+}
+
+/** The active policy, the one before it, and a candidate. */
+const MOST_POLICIES_KEPT = 3;
+
+// Objects in one process share these. They hold values, not promises: on Workers a promise dies with its request.
+const leases = new WeakMap<Deployment, { terms: Terms; from: number }>();
+const policies = new WeakMap<Deployment, Map<string, Policy>>();
+
+export function leasedTerms({ deployment, clock, settings }: Host): Terms | undefined {
+  const lease = leases.get(deployment);
+  const ageMs = lease ? clock.now() - lease.from : -1;
+  return ageMs >= 0 && ageMs < settings.leaseMs ? lease?.terms : undefined;
+}
+
+export async function renewTerms(host: Host): Promise<Terms> {
+  // The lease runs from the asking, since the answer may have been long on its way.
+  const from = host.clock.now();
+  const terms = await toControl(host.transport)("terms", null);
+  leases.set(host.deployment, { terms, from });
+  return terms;
+}
+
+export function loadedPolicy({ deployment }: Host, hash: string | null): Policy | undefined {
+  return hash === deployment.policy.info.hash ? deployment.policy : policies.get(deployment)?.get(hash ?? "");
+}
+
+/** Rejects if the kernel cannot read the image. No other policy stands in for it. */
+export async function policyWithHash(host: Host, hash: string): Promise<Policy> {
+  const loaded = loadedPolicy(host, hash);
+  if (loaded) return loaded;
+  const image = await toControl(host.transport)("image", { hash });
+  const policy = loadedPolicy(host, hash) ?? host.deployment.policy.withImage(imageFromBase64(image));
+  const others = [...(policies.get(host.deployment) ?? [])].slice(1 - MOST_POLICIES_KEPT);
+  policies.set(host.deployment, new Map([...others, [hash, policy]]));
+  return policy;
+}
+
+export async function policyUnder(host: Host, { policy, fault }: Terms): Promise<Policy> {
+  if (fault || !policy) throw new Error(fault ?? "No policy is active.");
+  return policyWithHash(host, policy);
+}
+
+export function imageFromBase64(text: string): Uint8Array {
+  const binary = atob(text);
+  const image = new Uint8Array(binary.length);
+  for (let index = 0; index < image.length; index++) image[index] = binary.charCodeAt(index);
+  return image;
+}
+
+export function imageToBase64(image: Uint8Array): string {
+  const pieceBytes = 8192;
+  let binary = "";
+  for (let start = 0; start < image.length; start += pieceBytes) {
+    binary += String.fromCharCode(...image.subarray(start, start + pieceBytes));
+  }
+  return btoa(binary);
+}

@@ -1,0 +1,117 @@
+// What the trace says. A record is one JSON line: its hash, a small header, and `data`, which holds whatever came from
+// outside, redacted and with numbers as written. docs/guard.md describes the format for readers of exports.
+
+import type { Decision } from "../../decision.js";
+import type { Effect, PlannedStep, Refusal, Usage } from "../calls.js";
+import type { Extension } from "../messages.js";
+import type { ApprovalView, PolicyVersion, SessionRef, SessionStatus, Vote } from "../views.js";
+
+interface OfCall {
+  id: string;
+  /** Left out when it is the id. */
+  correlation?: string;
+  tool: string;
+}
+
+/** Data: `args`, `context`, `facts`, `history` (the guard's own lists) and `remembered` (what the call added). */
+export interface CallEvent extends OfCall {
+  type: "call";
+  /** The policy's hash. */
+  policy?: string;
+  verdict: "admitted" | "replayed" | "refused";
+  /** What the rules said, if they were read. */
+  decision?: Decision;
+  /** Why the guard refused, if the rules did not. */
+  refusal?: Refusal;
+  /** The idempotency key as the upstream gets it. */
+  key?: string;
+  /** The earlier call that this one repeats. */
+  retryOf?: string;
+  approval?: string;
+  approvedBy?: string[];
+  lookups?: LookupNote[];
+}
+
+export interface LookupNote {
+  name: string;
+  tool: string;
+  outcome: "found" | "failed" | "skipped";
+}
+
+/** Data: `result` and `remembered`. A call has a further outcome when an unknown one is settled or sent again. */
+export interface OutcomeEvent extends OfCall {
+  type: "outcome";
+  effect: Effect;
+  status?: number;
+  isError?: boolean;
+  /** Why there was no reply. */
+  reason?: string;
+  /** The length of a result that was left out. */
+  omitted?: number;
+  /** For an unknown outcome that waits for an operator. */
+  unsettled?: { args: string; idempotencyKey?: string };
+  /** Who settled it. */
+  by?: string;
+  note?: string;
+}
+
+export interface ApprovalEvent extends OfCall {
+  type: "approval";
+  status: ApprovalView["status"];
+  expires: number;
+  /** The keyed hash of the session, the tool and the arguments. */
+  binding: string;
+  vote?: SignedVote;
+}
+
+export interface SignedVote extends Vote {
+  answer: "approve" | "reject";
+  signature: string;
+}
+
+export type SessionEvent =
+  | CallEvent
+  | OutcomeEvent
+  | ApprovalEvent
+  /** Sent again to an upstream that honours keys. */
+  | (OfCall & { type: "resend" })
+  /** Data: `facts`, looked up again after the write. */
+  | (OfCall & { type: "snapshot" })
+  /** Data: `note`. */
+  | { type: "note"; id: string; correlation?: string; usage: Usage; refusal?: Refusal }
+  /** Data: `steps`. */
+  | { type: "plan"; id: string; correlation?: string; policy: string; steps?: PlannedStep[]; refusal?: Refusal }
+  | { type: "status"; status: SessionStatus; reason?: string; by?: string; extension?: Extension; note?: string }
+  /** `budgets.idle` started the session afresh. */
+  | { type: "fresh" }
+  /** The records up to `through`, which had this hash, were deleted for their age. */
+  | { type: "expired"; through: number; throughHash: string };
+
+export type ControlEvent =
+  | { type: "registered"; chain: string }
+  | { type: "stop" | "resume"; by: string; tool: string | null; reason?: string }
+  | { type: "policy"; version: PolicyVersion; reset?: string[] };
+
+export type TraceHeader = (SessionEvent | ControlEvent) & Partial<SessionRef> & { seq: number; time: number };
+
+/** Each value is JSON text. */
+export type TraceData = Record<string, string | undefined>;
+
+export interface ChainHead {
+  seq: number;
+  hash: string;
+}
+
+export interface Checkpoint extends ChainHead {
+  signature: string;
+}
+
+export const EMPTY_CHAIN: ChainHead = { seq: 0, hash: "" };
+
+export function checkpointText(chain: string, { seq, hash }: ChainHead): string {
+  return `remit head\n${chain}\n${seq}\n${hash}`;
+}
+
+export function voteText(approval: string, binding: string, vote: Omit<SignedVote, "signature">): string {
+  return `remit vote\n${JSON.stringify([approval, binding, vote.answer, vote.by, vote.as, vote.groups, vote.time])}`;
+}

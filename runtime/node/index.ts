@@ -1,0 +1,52 @@
+// `remit-policy/node`: the guard on a SQLite file, safe for several processes at once.
+
+import type { ToolRunner } from "../guard/ports.js";
+import { DEFAULT_SETTINGS, type Settings } from "../guard/settings.js";
+import type { Policy } from "../policy.js";
+import { Guard } from "./guard.js";
+import { LocalHost } from "./host.js";
+import { runnerOf, type Tool } from "./tools.js";
+
+export type { Effect, Refusal } from "../guard/calls.js";
+export type { ToolRequest, ToolRunner } from "../guard/ports.js";
+export type { Settings } from "../guard/settings.js";
+export { type Verification, verifyExport } from "../guard/trace/verify.js";
+export { type Actor, OperationError } from "../guard/views.js";
+export type { Guard, GuardCall, GuardResult } from "./guard.js";
+export { NotRun, type Tool } from "./tools.js";
+
+export interface GuardOptions {
+  policy: Policy;
+  /** A folder, made on first use, or `":memory:"`. */
+  state: string;
+  tools?: Record<string, Tool>;
+  /** In place of `tools`, for tools that are not functions. */
+  runner?: ToolRunner;
+  /** Milliseconds since 1970. */
+  clock?: () => number;
+  settings?: Partial<Settings>;
+  /** Accept a policy that starts counters or idempotency keys afresh. */
+  reset?: boolean;
+  /** With `false`, the state keeps the policy that it has, and `policy` only lends its kernel. */
+  activate?: boolean;
+}
+
+/** A `policy` that differs from the one that the state was last opened with becomes the active one, for every process. */
+export async function openGuard(options: GuardOptions): Promise<Guard> {
+  const { policy, state, tools = {}, runner = runnerOf(tools), clock = Date.now, reset, activate = true } = options;
+  if (typeof policy?.inspect !== "function") throw new TypeError("`policy` must be a loaded policy: see `load`.");
+  if (typeof state !== "string" || !state) throw new TypeError('`state` must be a folder, or ":memory:".');
+  const deployment = { policy, id: activate ? policy.info.hash : undefined, reset };
+  return new Guard(
+    await LocalHost.open({ state, deployment, tools: runner, settings: settingsOf(options.settings), now: clock }),
+  );
+}
+
+function settingsOf(given: Partial<Settings> = {}): Settings {
+  const entries = Object.entries(given).filter(([, value]) => value !== undefined);
+  for (const [name, value] of entries) {
+    if (!(name in DEFAULT_SETTINGS) && name !== "traceRetentionMs") throw new TypeError(`There is no setting ${name}.`);
+    if (!Number.isSafeInteger(value) || value <= 0) throw new TypeError(`${name} must be a whole number above 0.`);
+  }
+  return { ...DEFAULT_SETTINGS, ...Object.fromEntries(entries) };
+}

@@ -1,0 +1,49 @@
+// Tools as JavaScript functions.
+
+import type { ToolAnswer, ToolReply } from "../guard/calls.js";
+import type { ToolRequest, ToolRunner } from "../guard/ports.js";
+import { parseExact, stringifyExact } from "./exact-json.js";
+
+/** `request` has the arguments as they were judged, the context, the idempotency key and a signal. */
+// biome-ignore lint/suspicious/noExplicitAny: the policy's schema, not TypeScript, says what the arguments are
+export type Tool = (args: any, request: ToolRequest) => unknown;
+
+/** Throw it from a tool that has certainly done nothing, so that its key and its amounts are freed. */
+export class NotRun extends Error {}
+
+/** The status by which any tool says that it did nothing. */
+const NOT_RUN_STATUS = 422;
+
+export function runnerOf(tools: Record<string, Tool>): ToolRunner {
+  return {
+    async run(request) {
+      const tool = Object.hasOwn(tools, request.tool) ? tools[request.tool] : undefined;
+      if (!tool) return { kind: "not_sent", reason: `The guard was given no function for ${request.tool}.` };
+      try {
+        return answerOf({ result: await tool(parseExact(request.args), request) });
+      } catch (error) {
+        return answerOf({ error: error ?? "The tool failed." });
+      }
+    },
+  };
+}
+
+/** The policy sees an error as the result `{ "error": MESSAGE }`. */
+export function answerOf({ result, error }: { result?: unknown; error?: unknown }): ToolAnswer {
+  if (error === undefined) return { kind: "reply", body: stringifyExact(result), isError: false };
+  const body = JSON.stringify({ error: error instanceof Error ? error.message : String(error) });
+  return { kind: "reply", body, isError: true, ...(error instanceof NotRun && { status: NOT_RUN_STATUS }) };
+}
+
+/** The other way. A body that is not JSON is text. */
+export function valueOfReply({ body, isError }: ToolReply): { result?: unknown; error?: string } {
+  let result: unknown;
+  try {
+    result = parseExact(body);
+  } catch {
+    result = body;
+  }
+  if (!isError) return { result };
+  const message = (result as { error?: unknown } | null)?.error;
+  return { error: typeof message === "string" ? message : body };
+}

@@ -1,0 +1,42 @@
+// The guard as `openGuard` runs it: every object in one SQLite file.
+
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { LocalHost } from "../../../runtime/node/host.js";
+
+export async function openOnFile({ policy, tools, settings, signingSecret }) {
+  const state = mkdtempSync(join(tmpdir(), "remit-guard-"));
+  writeFileSync(join(state, "guard.secret"), signingSecret);
+  let skewMs = 0;
+  const open = () =>
+    LocalHost.open({
+      state,
+      deployment: { policy, id: policy.info.hash },
+      tools,
+      settings,
+      now: () => Date.now() + skewMs,
+    });
+  let local = await open();
+  return {
+    transport: {
+      async send(to, message) {
+        if (to.kind === "control") await local.catchUp();
+        return local.host.transport.send(to, message);
+      },
+    },
+    async advance(durationMs) {
+      skewMs += durationMs;
+    },
+    async restart() {
+      // The process lives on, so its calls are known to be lost only when their time is up.
+      local.shut();
+      skewMs += settings.toolTimeoutMs + 60_000;
+      local = await open();
+    },
+    async close() {
+      local.shut();
+      rmSync(state, { recursive: true });
+    },
+  };
+}

@@ -1,0 +1,42 @@
+// One suite for every host of the guard.
+
+import { describe } from "vitest";
+import { approvalTests } from "./approvals.js";
+import { budgetTests } from "./budgets.js";
+import { controlTests } from "./control.js";
+import { historyTests } from "./history.js";
+import { hostedTests } from "./hosted.js";
+import { judgingTests } from "./judging.js";
+import { keyTests } from "./keys.js";
+import { limitTests } from "./limits.js";
+import { lookupTests } from "./lookups.js";
+import { planTests } from "./plans.js";
+import { traceTests } from "./trace.js";
+import { openWorld } from "./world.js";
+
+const TOPICS = {
+  judging: judgingTests,
+  keys: keyTests,
+  limits: limitTests,
+  lookups: lookupTests,
+  history: historyTests,
+  budgets: budgetTests,
+  "hosts that run the tool": hostedTests,
+  approvals: approvalTests,
+  control: controlTests,
+  plans: planTests,
+  trace: traceTests,
+};
+
+/**
+ * `open({ policy, tools, settings, signingSecret })` starts the guard's objects on fresh state, and gives:
+ * - `transport`, which reaches them;
+ * - `advance(durationMs)`, which moves their clock on;
+ * - `restart()`, which drops them from memory as a crash would;
+ * - `close()`.
+ */
+export function guardSuite({ open }) {
+  for (const [topic, define] of Object.entries(TOPICS)) {
+    describe(topic, () => define((source, settings) => openWorld(open, source, settings)));
+  }
+}

@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { fate, reply, shop } from "./world.js";
+
+const properties = { case: { type: "string" }, amount: { type: "number" } };
+const POLICY = shop({
+  tools: {
+    export_all: { class: "observe" },
+    refund: {
+      class: "adjust",
+      idempotency: ["args.case"],
+      args: { type: "object", required: ["case", "amount"], properties },
+    },
+  },
+  rules: [
+    { id: "planned", class: "adjust", action: "block", if: "size(history.plan) == 0" },
+    { id: "large", tool: "refund", action: "block", when: { "args.amount": { gt: 500 } } },
+    { id: "leak", tool: "refund", action: "block", after: "export_all" },
+  ],
+  limits: [
+    { id: "sum", tool: "refund", sum: "args.amount", max: 600 },
+    { id: "count", tool: "refund", per: ["context.session"], max: 2 },
+  ],
+  budgets: { calls: 5 },
+});
+const READ = { id: "read", tool: "get_order", args: { id: "o1" } };
+const refund = (id, amount = { $from: "read.lines[0].total" }) => ({ id, tool: "refund", args: { case: id, amount } });
+
+export function planTests(start) {
+  test("a step that is certain to be refused rejects the plan, naming the step and the rule", async () => {
+    const world = await start(POLICY);
+    const plans = [
+      [[refund("a", 501)], "a", "large"],
+      [[READ, { tool: "export_all" }, refund("a")], "a", "leak"],
+      [[refund("a", 400), refund("b", 201)], "b", "sum"],
+      [[READ, refund("a"), refund("b"), refund("c")], "c", "count"],
+      [Array(6).fill({ tool: "get_order" }), "6", "budgets.calls"],
+      [[READ, { tool: "refund", args: { amount: "5", case: { $from: "read" } } }], "2", null],
+      [[{ tool: "unheard_of" }], "1", null],
+    ];
+    for (const [steps, step, rule] of plans)
+      expect(await world.plan(steps)).toMatchObject({ kind: "refused", step, refusal: { rule } });
+    for (const plan of [
+      [],
+      "{",
+      [refund("a")],
+      [READ, READ],
+      [{ tool: 1 }],
+      [{ ...READ, arg: {} }],
+      [READ, refund("a", { $from: 1 })],
+    ]) {
+      expect(fate(await world.plan(plan))).toBe("invalid_call");
+    }
+    expect(world.requests).toEqual([]);
+    expect(fate(await world.call("get_order"))).toBe("ran");
+  });
+
+  test("an accepted plan binds the session, and a policy can require one", async () => {
+    const world = await start(POLICY);
+    world.tools.get_order = () => reply({ lines: [{ total: 120.5 }] });
+    const pay = async (id, amount) => fate(await world.call("refund", { case: id, amount }));
+    expect(await pay("a", 120.5)).toBe("matched");
+    const steps = [READ, refund("a"), refund("b", 10)];
+    const accepted = await world.plan(steps);
+    expect(accepted.steps.map(({ action }) => action)).toEqual(["allow", "deferred", "allow"]);
+    expect(await world.plan(steps)).toEqual(accepted);
+    expect(fate(await world.plan([refund("z", 500)]))).toBe("off_plan");
+
+    expect([await pay("a", 120.5), fate(await world.call("get_order", { id: "o2" }))]).toEqual([
+      "off_plan",
+      "off_plan",
+    ]);
+    await world.call("get_order", { id: "o1" });
+    await world.restart();
+    expect([await pay("b", 10), await pay("a", 121), await pay("a", 120.5)]).toEqual(["off_plan", "off_plan", "ran"]);
+    world.tools.refund = () => reply({}, 429);
+    await pay("b", 10);
+    world.tools.refund = undefined;
+    expect([await pay("a", 120.5), await pay("b", 10), fate(await world.call("tag"))]).toEqual([
+      "replayed",
+      "ran",
+      "off_plan",
+    ]);
+    expect(fate(await world.plan([{ tool: "tag" }]))).toBe("accepted");
+  });
+
+  test("a deferred step is judged in full when it runs, and a plan counts what is already spent", async () => {
+    const world = await start(POLICY);
+    world.tools.get_order = () => reply({ lines: [{ total: 900 }] });
+    await world.plan([READ, refund("a")]);
+    await world.call("get_order", { id: "o1" });
+    expect((await world.call("refund", { case: "a", amount: 900 })).refusal.rule).toBe("large");
+    await world.operate("sessions.extend", { session: "s1" });
+    await world.plan([refund("a", 500)]);
+    expect(fate(await world.call("refund", { case: "a", amount: 500 }))).toBe("ran");
+    expect((await world.plan([refund("b", 101)], { session: "s2" })).refusal.rule).toBe("sum");
+  });
+}
