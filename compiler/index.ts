@@ -1,4 +1,4 @@
-// The compiler as a pipeline: YAML → checked policy → image → AssemblyScript → WASM.
+// The compiler as a pipeline: YAML → checked policy → proofs → image → AssemblyScript → WASM.
 
 import { readFile } from "node:fs/promises";
 import { load, loadModule } from "../runtime/load.js";
@@ -26,7 +26,7 @@ export interface Compiled {
 
 /** Rejects with a `PolicyError` that holds every mistake in the policy. */
 export async function compile(policy: PolicySource): Promise<Compiled> {
-  const checked = check(policy);
+  const checked = await check(policy);
   const image = buildImage(checked);
   const source = moduleSource(image, checked.info.hash);
   return { wasm: await assemble(source), source, image };
@@ -35,9 +35,12 @@ export async function compile(policy: PolicySource): Promise<Compiled> {
 /** A policy that is ready to decide, from YAML or from a `.wasm` file. It does not run `asc`, so it is quick. */
 export async function loadPolicy(policy: PolicySource): Promise<Policy> {
   if (typeof policy === "string" && /\.wasm$/i.test(policy)) return load(await readFile(policy));
-  return loadModule(prebuiltKernel(), buildImage(check(policy)));
+  return loadModule(prebuiltKernel(), buildImage(await check(policy)));
 }
 
-function check(policy: PolicySource): CheckedPolicy {
-  return typeof policy === "object" && "info" in policy ? policy : readPolicy(policy);
+/** No policy is built unless its promises are proved. One that makes none does not even load the prover. */
+async function check(policy: PolicySource): Promise<CheckedPolicy> {
+  const checked = typeof policy === "object" && "info" in policy ? policy : readPolicy(policy);
+  if (checked.promises.length > 0) (await import("./analysis/promises.js")).requireProofs(checked);
+  return checked;
 }

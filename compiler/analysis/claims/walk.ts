@@ -1,0 +1,104 @@
+// The walk of a policy's rules for one audience, as claims. It mirrors `assembly/walk.ts`, for one part of a call.
+
+import { Truth } from "../../../assembly/layout/value.js";
+import type { Action } from "../../../runtime/decision.js";
+import type { RuleInfo } from "../../../runtime/policy-info.js";
+import type { CheckedPolicy, Rule, Selector } from "../../model.js";
+import { type Audience, formulaFor } from "../../tables/audience.js";
+import type { Formula } from "../../tables/formula.js";
+import { governs, type Placement, placementsOf } from "../../tables/plan.js";
+import { SelectorIndex } from "../../tables/selector-index.js";
+import { ALWAYS, type Claim, NEVER, not } from "../logic/circuit.js";
+import { constant, type Verity } from "../logic/verity.js";
+import type { CallSpace } from "../space.js";
+import { type Setting, verityOf } from "./formula.js";
+import { passesSchema } from "./schema.js";
+
+export interface Step extends Placement {
+  info: RuleInfo;
+  layer: number;
+  formula: Formula;
+  verity: Verity;
+  /** No earlier rule of its layer is true, and it is true or unknown. */
+  applies: Claim;
+  /** It is the first true rule of its layer. */
+  matches: Claim;
+}
+
+export interface Walk {
+  steps: Step[];
+  isValid: Claim;
+  /** By layer: it has no true rule, and its default block counts. */
+  defaultBlocks: Claim[];
+  decides: Record<Action, Claim>;
+}
+
+/** A policy's rules, ready to be walked for one audience after another. */
+export class Walker {
+  private readonly layers: { placements: Placement[]; index: SelectorIndex }[];
+  private readonly infos: Map<Rule, RuleInfo | undefined>;
+
+  constructor(readonly policy: CheckedPolicy) {
+    this.infos = new Map(policy.rules.map((rule, index) => [rule, policy.info.rules[index]]));
+    this.layers = policy.layers.map((layer) => {
+      const placements = placementsOf(policy, layer);
+      return { placements, index: new SelectorIndex(placements.map(({ rule }) => rule)) };
+    });
+  }
+
+  /** By layer, the rules that may be for the audience's tools, in order. */
+  placementsFor(audience: Audience): Placement[][] {
+    return this.layers.map(({ placements, index }) => {
+      const { own, shared } = index.find(audience);
+      const positions = [...own, ...shared.flat()].sort((left, right) => left - right);
+      return positions.map((position) => placements[position] as Placement);
+    });
+  }
+
+  walk(space: CallSpace, audience: Audience, schema = audience.manifest?.schema): Walk {
+    const { circuit } = space;
+    const isValid = passesSchema(space, schema);
+    const steps: Step[] = [];
+    const ends: Claim[] = [];
+    const defaultBlocks = this.placementsFor(audience).map((placements, layer) => {
+      let isReached = ALWAYS;
+      for (const placement of placements) {
+        const formula = formulaFor(placement.rule, audience, placement.standsFor);
+        if (!formula) continue;
+        const verity = verityOf(space, formula);
+        const [applies, matches] = [
+          circuit.and([isReached, verity.isPossible]),
+          circuit.and([isReached, verity.isTrue]),
+        ];
+        const info = this.infos.get(placement.rule) as RuleInfo;
+        steps.push({ ...placement, info, layer, formula, verity, applies, matches });
+        isReached = circuit.and([isReached, not(verity.isTrue)]);
+      }
+      ends.push(isReached);
+      const governed = governs(placements, audience);
+      return governed ? circuit.and([isReached, verityOf(space, governed).isTrue]) : NEVER;
+    });
+    const noted = (action: Action) => steps.filter(({ rule }) => rule.action === action).map(({ applies }) => applies);
+    const block = circuit.or([not(isValid), ...noted("block"), ...defaultBlocks, circuit.and(ends)]);
+    const needsPerson = circuit.or(noted("escalate"));
+    const [escalate, allow] = [circuit.and([not(block), needsPerson]), circuit.and([not(block), not(needsPerson)])];
+    return { steps, isValid, defaultBlocks, decides: { block, escalate, allow } };
+  }
+
+  /** The call may run with no person: it is allowed, or every rule that escalates it can have earned its way out. */
+  runsUnattended(space: CallSpace, audience: Audience, { steps, decides }: Walk): Claim {
+    const holdsUp = ({ info: { id, earn }, applies }: Step): Claim => {
+      if (!earn) return applies;
+      const when = earn.when === undefined ? undefined : this.policy.selectors[earn.when];
+      // Any part of a shell line can meet `when`, not only the part that escalates.
+      return when ? space.circuit.and([applies, not(selects(space, when, audience, { part: id }).isTrue)]) : NEVER;
+    };
+    const escalating = steps.filter(({ rule }) => rule.action === "escalate");
+    return space.circuit.and([not(decides.block), ...escalating.map((step) => not(holdsUp(step)))]);
+  }
+}
+
+export function selects(space: CallSpace, selector: Selector, audience: Audience, setting?: Setting): Verity {
+  const formula = formulaFor(selector, audience);
+  return formula ? verityOf(space, formula, setting) : constant(Truth.False);
+}

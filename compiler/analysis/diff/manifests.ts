@@ -1,0 +1,64 @@
+import type { ExpressionId, Manifest, ToolClass } from "../../../runtime/policy-info.js";
+import { hashOfMeaning } from "../../check/hash.js";
+import type { CheckedPolicy } from "../../model.js";
+import type { SettingChange } from "./change.js";
+import type { Pair } from "./pair.js";
+import { byName, changed, compareAmounts, type Difference, durationText } from "./values.js";
+
+const CLASSES: ToolClass[] = ["observe", "annotate", "adjust", "financial", "destructive"];
+
+/** The guard runs only tools that have a manifest, so a new one loosens the policy. */
+export function compareManifests(policies: Pair<CheckedPolicy>): SettingChange[] {
+  const manifests = policies.map(({ info }) => new Map(info.manifests.map((manifest) => [manifest.tool, manifest])));
+  return byName("tool", manifests as Pair<Map<string, Manifest>>, "looser", ([before, after]) => {
+    const [oldParts, newParts] = [hashedParts(before, policies[0]), hashedParts(after, policies[1])];
+    const parts = Object.keys(oldParts).filter((key) => oldParts[key] !== newParts[key]);
+    const isSafer = CLASSES.indexOf(after.class) > CLASSES.indexOf(before.class);
+    return [
+      ...changed("class", before.class, after.class, isSafer ? "stricter" : "looser"),
+      ...changed("irreversible", before.irreversible, after.irreversible, after.irreversible ? "stricter" : "looser"),
+      ...changed("dryRun", before.dryRun, after.dryRun, after.dryRun ? "stricter" : "looser"),
+      ...compareAmounts("cost", before.cost ?? "0", after.cost ?? "0", "stricter"),
+      ...compareIdempotency([before, after]),
+      ...changed("upstream", before.upstream, after.upstream),
+      ...changed(
+        "http",
+        ...([before, after].map(({ http }) => http && `${http.method} ${http.path}`) as Pair<unknown>),
+      ),
+      // What a schema changes shows among the calls.
+      ...parts.map(
+        (key): Difference => ({ direction: key === "args" ? "neither" : "both", description: `${key} changed` }),
+      ),
+    ];
+  });
+}
+
+function compareIdempotency(manifests: Pair<Manifest>): Difference[] {
+  const [before, after] = manifests.map(({ idempotency }) => {
+    if (idempotency?.kind !== "fields") return idempotency?.kind ?? "none";
+    return `[${idempotency.fields.map(({ name }) => name).join(", ")}]`;
+  });
+  const direction = after === "none" ? "looser" : before === "none" ? "stricter" : "both";
+  const [oldWindow, newWindow] = manifests.map(({ idempotency }) =>
+    idempotency && "windowMs" in idempotency ? idempotency.windowMs : undefined,
+  );
+  // Without a window, a key is kept for as long as the guard is set to.
+  const whenRaised = oldWindow && newWindow ? "stricter" : "both";
+  if (before !== after) return changed("idempotency", before, after, direction);
+  return compareAmounts("idempotency window", oldWindow, newWindow, whenRaised, durationText);
+}
+
+/** An expression's number differs from one policy to the next, so its meaning is hashed in its place. */
+function hashedParts(manifest: Manifest, { expressions }: CheckedPolicy): Record<string, string> {
+  const meaning = (id: ExpressionId | undefined) => (id === undefined ? undefined : expressions[id]?.key);
+  const lookups = manifest.lookups.map(({ name, args, each, if: condition, ...rest }) => {
+    const meanings = Object.fromEntries(Object.entries(args).map(([key, id]) => [key, meaning(id)]));
+    return [name, { ...rest, args: meanings, each: meaning(each), if: meaning(condition) }];
+  });
+  return {
+    args: manifest.argsSchema ?? "",
+    refused: meaning(manifest.refused) ?? "",
+    lookup: hashOfMeaning(Object.fromEntries(lookups)),
+    remember: hashOfMeaning(Object.fromEntries(manifest.remember.map(({ name, value }) => [name, meaning(value)]))),
+  };
+}

@@ -1,0 +1,90 @@
+// Statements built from `and`, `or` and `not`. Equal statements are one literal, so what two policies have in common
+// cancels out before any search.
+
+import { type Literal, Search } from "./search.js";
+
+/** Something that is true or false of a call. */
+export type Claim = Literal;
+
+export const ALWAYS: Claim = 0;
+export const NEVER: Claim = 1;
+
+export function not(claim: Claim): Claim {
+  return claim ^ 1;
+}
+
+export class Circuit {
+  readonly search = new Search();
+  private readonly gates = new Map<string, Claim>();
+  private readonly inputs = new Map<Claim, Claim[]>();
+  private readonly named = new Map<string, Claim>();
+  private readonly unexplained = new Set<Claim>();
+  private readonly definitions = new Map<Claim, () => Claim>();
+
+  constructor() {
+    this.search.addClause([this.search.variable()]);
+  }
+
+  /** A claim about which nothing is known, the same for the same name. */
+  free(name: string): Claim {
+    const claim = this.named.get(name) ?? this.search.variable();
+    this.named.set(name, claim);
+    this.unexplained.add(claim);
+    return claim;
+  }
+
+  isFree(claim: Claim): boolean {
+    return this.unexplained.has(claim & ~1);
+  }
+
+  and(claims: Claim[]): Claim {
+    const distinct = new Set(claims);
+    distinct.delete(ALWAYS);
+    if (distinct.has(NEVER) || claims.some((claim) => distinct.has(not(claim)))) return NEVER;
+    const inputs = [...distinct];
+    if (inputs.length < 2) return inputs[0] ?? ALWAYS;
+    const key = inputs.sort((left, right) => left - right).join();
+    let gate = this.gates.get(key);
+    if (gate === undefined) {
+      gate = this.search.variable();
+      for (const input of inputs) this.search.addClause([not(gate), input]);
+      this.search.addClause([gate, ...inputs.map(not)]);
+      this.gates.set(key, gate);
+      this.inputs.set(gate, inputs);
+    }
+    return gate;
+  }
+
+  or(claims: Claim[]): Claim {
+    return not(this.and(claims.map(not)));
+  }
+
+  /** A claim that is spelt out only once an example depends on it, as a schema may refer to itself without end. */
+  deferred(name: string, definition: () => Claim): Claim {
+    if (!this.named.has(name)) this.definitions.set(this.free(name), definition);
+    return this.free(name);
+  }
+
+  /** Spells a claim out, if it was deferred until now. */
+  expand(claim: Claim): boolean {
+    const positive = claim & ~1;
+    const definition = this.definitions.get(positive);
+    if (!definition) return false;
+    this.definitions.delete(positive);
+    const meaning = definition();
+    this.require([positive], meaning);
+    this.require([meaning], positive);
+    this.inputs.set(positive, [meaning]);
+    return true;
+  }
+
+  /** The claims that together mean this one, if it is an `and`. */
+  inputsOf(claim: Claim): Claim[] | undefined {
+    return this.inputs.get(claim);
+  }
+
+  /** States that, for every call, the premises together imply the conclusion. */
+  require(premises: Claim[], conclusion: Claim): void {
+    this.search.addClause([...new Set([...premises.map(not), conclusion])]);
+  }
+}

@@ -1,0 +1,82 @@
+// Proves each `never`: no call for which it is true or unknown runs without a person.
+
+import type { Decision } from "../../runtime/decision.js";
+import { type Diagnostic, PolicyError, placeOf } from "../diagnostic.js";
+import type { CheckedPolicy, NeverPromise, Rule } from "../model.js";
+import { audiencesOf, toolFormula } from "../tables/audience.js";
+import { isInAudience } from "./claims/audience.js";
+import { selects, Walker } from "./claims/walk.js";
+import { Judge } from "./judge.js";
+import { Budget, CallSpace } from "./space.js";
+import { namedRules } from "./wording.js";
+
+export type PromiseStatus = { promise: NeverPromise } & (
+  | { status: "proved" }
+  /** `call` is JSON text. If `decision` escalates, it is by rules that can earn their way out. */
+  | { status: "broken"; call: string; decision: Decision }
+  /** `rules` might let such a call through. */
+  | { status: "undecided"; cause: "out of reach" | "over budget"; rules: Rule[] }
+);
+
+/** In the order of `policy.promises`. */
+export function provePromises(policy: CheckedPolicy): PromiseStatus[] {
+  const statuses = policy.promises.map((promise): PromiseStatus => ({ promise, status: "proved" }));
+  if (statuses.length === 0) return statuses;
+  const [walker, judge, budget] = [new Walker(policy), new Judge(policy), new Budget()];
+  const audiences = audiencesOf(
+    policy,
+    policy.promises.flatMap(({ tools }) => tools),
+  );
+  for (const audience of audiences) {
+    const open = statuses.filter(({ promise, status }) => status !== "broken" && toolFormula(promise, audience));
+    if (open.length === 0) continue;
+    const space = new CallSpace(budget);
+    const walk = walker.walk(space, audience);
+    const premises = [isInAudience(space, audience, audiences), walker.runsUnattended(space, audience, walk)];
+    const lenient = walk.steps.filter(({ rule, info }) => rule.action === "allow" || info.earn);
+    for (const earlier of open) {
+      const { promise } = earlier;
+      const { isTrue, isPossible } = selects(space, promise, audience);
+      const answer = space.find([...premises, isPossible], [isTrue, walk.decides.allow], (call) => {
+        const judgement = judge.judge(call);
+        return judgement.runsUnattended && judgement.isSelectedBy(promise) ? judgement : undefined;
+      });
+      const index = statuses.indexOf(earlier);
+      if (answer.kind === "found") {
+        statuses[index] = { promise, status: "broken", call: answer.found.call, decision: answer.found.decision };
+      } else if (answer.kind === "undecided" && earlier.status === "proved") {
+        const { draft } = answer;
+        const rules = lenient.filter(({ matches }) => !draft || draft.holds(matches)).map(({ rule }) => rule);
+        statuses[index] = { promise, status: "undecided", cause: draft ? "out of reach" : "over budget", rules };
+      }
+    }
+  }
+  return statuses;
+}
+
+/** Throws a `PolicyError` unless every promise is proved. */
+export function requireProofs(policy: CheckedPolicy): void {
+  const errors = promiseErrors(policy, provePromises(policy));
+  if (errors.length > 0) throw new PolicyError(errors);
+}
+
+function promiseErrors({ rules }: CheckedPolicy, statuses: PromiseStatus[]): Diagnostic[] {
+  return statuses.flatMap((result): Diagnostic[] => {
+    if (result.status === "proved") return [];
+    const { id, span } = result.promise;
+    if (result.status === "broken") {
+      const { call, decision } = result;
+      const rule = rules.find((other) => other.id === decision.rule) as Rule;
+      const verb = decision.action === "allow" ? "allows" : "can earn the right to allow";
+      const message = `promise \`${id}\` is broken: rule \`${rule.id}\` ${verb} ${call}`;
+      const help = `narrow that rule (${placeOf(rule.span)}), or block or escalate such calls before it`;
+      return [{ severity: "error", span, message, help }];
+    }
+    const message = `cannot decide whether ${namedRules(result.rules)} can break promise \`${id}\``;
+    const help =
+      result.cause === "over budget"
+        ? "the proof is over its budget; a rule at the top that blocks or escalates with the promise's own tests settles it"
+        : "a proof cannot see inside `if` or the tests of paths, commands, SQL and URLs; use the promise's own tests in a rule that blocks or escalates";
+    return [{ severity: "error", span, message, help }];
+  });
+}

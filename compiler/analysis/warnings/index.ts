@@ -1,0 +1,75 @@
+// What is legal in a policy, but probably not meant.
+
+import { type Diagnostic, didYouMean } from "../../diagnostic.js";
+import type { CheckedPolicy, Field, NeverPromise, Rule, Selector } from "../../model.js";
+import { type Audience, audiencesOf } from "../../tables/audience.js";
+import { isToolPattern } from "../../tables/tool-pattern.js";
+import { Budget } from "../space.js";
+import { namedRules } from "../wording.js";
+import { deadRuleWarning, findDeadRules } from "./dead-rules.js";
+import { contradiction, fieldConditions, lackingField, schemasFor } from "./field-tests.js";
+import { plainTextWarnings } from "./plain-text.js";
+import { findUnboundedTools, unboundedWarning } from "./unbounded.js";
+
+export interface Gap extends Diagnostic {
+  kind: "dead rule" | "contradiction" | "unknown field" | "unknown tool" | "unbounded" | "plain text" | "undecided";
+}
+
+/** In the order of the text. */
+export function findGaps(policy: CheckedPolicy): Gap[] {
+  const budget = new Budget();
+  const audiences = audiencesOf(policy);
+  const gaps = new Map<string, Gap>();
+  const add = (kind: Gap["kind"], warning: Diagnostic | undefined): boolean => {
+    // A mistake under an anchor is met again at each alias.
+    if (warning) gaps.set(`${warning.span.file.name} ${warning.span.start} ${warning.message}`, { kind, ...warning });
+    return warning !== undefined;
+  };
+  const toolsOf = (selector: Selector) => (policy.tools.length > 0 ? schemasFor(selector, audiences) : []);
+
+  const explained = new Set<Selector>();
+  for (const selector of [...policy.rules, ...policy.promises, ...policy.selectors]) {
+    const conditions = fieldConditions(selector.condition);
+    const tools = toolsOf(selector);
+    for (const condition of conditions) {
+      const isLacking = add("unknown field", lackingField(condition.field, condition.span, tools));
+      if (add("contradiction", contradiction(condition, budget)) || isLacking) explained.add(selector);
+    }
+    for (const warning of plainTextWarnings(conditions)) add("plain text", warning);
+  }
+  for (const { selector: id, per, sum } of policy.info.limits) {
+    const selector = policy.selectors[id] as Selector;
+    for (const field of sum ? [...per, sum] : per) {
+      add("unknown field", lackingField(policy.fields[field.id] as Field, selector.span, toolsOf(selector)));
+    }
+  }
+  for (const promise of policy.promises) add("unknown tool", misspeltTool(promise, audiences));
+  for (const unbounded of findUnboundedTools(policy, budget)) add("unbounded", unboundedWarning(unbounded));
+  const { dead, undecided } = findDeadRules(policy, budget);
+  for (const finding of dead) {
+    if (finding.coveredBy.length > 0 || !explained.has(finding.rule)) add("dead rule", deadRuleWarning(finding));
+  }
+  add("undecided", overBudget(undecided));
+
+  const fileOrder = ({ span }: Gap) => policy.files.indexOf(span.file);
+  return [...gaps.values()].sort(
+    (one, other) => fileOrder(one) - fileOrder(other) || one.span.start - other.span.start,
+  );
+}
+
+/** A promise about a tool that nothing allows is kept, so a slip in its name would never show. */
+function misspeltTool({ id, tools, span }: NeverPromise, audiences: Audience[]): Diagnostic | undefined {
+  const known = audiences.flatMap(({ name }) => name ?? []);
+  for (const name of tools.filter((tool) => !isToolPattern(tool) && !known.includes(tool))) {
+    const help = didYouMean(name, known);
+    const message = `promise \`${id}\` is about \`${name}\`, which no rule or manifest names`;
+    if (help) return { severity: "warning", span, message, help };
+  }
+  return undefined;
+}
+
+function overBudget(rules: Rule[]): Diagnostic | undefined {
+  const message = `cannot decide whether ${namedRules(rules)} can ever match`;
+  const help = "the search is over its budget; fewer or simpler tests on one field would bring it in reach";
+  return rules[0] && { severity: "warning", span: rules[0].span, message, help };
+}
