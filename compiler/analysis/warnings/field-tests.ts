@@ -44,8 +44,8 @@ export function schemasFor(selector: Selector, audiences: Audience[]): Tool[] {
   return tools.every(({ manifest }) => manifest?.schema) ? tools.flatMap(({ manifest }) => manifest ?? []) : [];
 }
 
-/** A field that the schemas leave open is reported only if it looks like a slip for one that they list. */
-export function lackingField(field: Field, span: Span, tools: Tool[]): Diagnostic | undefined {
+/** Where the schemas leave the field open, or tools yet to come may have it, only what looks like a slip is reported. */
+export function lackingField(field: Field, span: Span, tools: Tool[], isForAnyTool = false): Diagnostic | undefined {
   const { root, steps } = field;
   const schemas = tools.flatMap(({ schema }) => schema ?? []);
   if (root !== "args" || schemas.length === 0 || schemas.some((schema) => declaresField(schema, steps)))
@@ -60,7 +60,7 @@ export function lackingField(field: Field, span: Span, tools: Tool[]): Diagnosti
     if (typeof step === "string" && !names.includes(step)) help ??= didYouMean(step, names);
     parents = withBranches(children);
   }
-  if (!help && schemas.some((schema) => admitsField(schema, steps))) return undefined;
+  if (!help && (isForAnyTool || schemas.some((schema) => admitsField(schema, steps)))) return undefined;
   const names = [...new Set(tools.map(({ name }) => name))];
   const owner = names.length === 1 ? `the schema of \`${names[0]}\` has no` : "none of these tools' schemas has";
   help ??= "add it to the tool's `args`, or remove it here";

@@ -32,7 +32,10 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
     const conditions = fieldConditions(selector.condition);
     const tools = toolsOf(selector);
     for (const condition of conditions) {
-      const isLacking = add("unknown field", lackingField(condition.field, condition.span, tools));
+      const isLacking = add(
+        "unknown field",
+        lackingField(condition.field, condition.span, tools, selector.tools.includes("*")),
+      );
       if (add("contradiction", contradiction(condition, budget)) || isLacking) explained.add(selector);
     }
     for (const warning of plainTextWarnings(conditions)) add("plain text", warning);
@@ -47,6 +50,7 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
   for (const unbounded of findUnboundedTools(policy, budget)) add("unbounded", unboundedWarning(unbounded));
   const { dead, undecided } = findDeadRules(policy, budget);
   for (const finding of dead) {
+    if (finding.cause === "no tool" && isStandingOrder(finding.rule)) continue;
     if (finding.coveredBy.length > 0 || !explained.has(finding.rule)) add("dead rule", deadRuleWarning(finding));
   }
   add("undecided", overBudget(undecided));
@@ -55,6 +59,11 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
   return [...gaps.values()].sort(
     (one, other) => fileOrder(one) - fileOrder(other) || one.span.start - other.span.start,
   );
+}
+
+/** A refusal of a whole class is there for the tools that later layers or versions bring. */
+function isStandingOrder({ action, tools }: Rule): boolean {
+  return action !== "allow" && tools.every(isToolPattern);
 }
 
 /** A promise about a tool that nothing allows is kept, so a slip in its name would never show. */
