@@ -110,11 +110,15 @@ function isVerb(kind: i32): bool {
     awaited |= rolesNext & Role.Set;
     return false;
   }
+  if (rolesBefore & Role.For && roles & Role.Reserved) {
+    verbs |= kind;
+    return false;
+  }
   if (endsName(next) || rolesNext & Role.On || (next === Char.OpenParen && roles & Role.Pure)) return false;
   if (roles & Role.Set && rolesBefore & Role.TakesSet) return false;
   if (rolesBefore & Role.Show && roles & Role.Shown && rolesNext & Role.Query) return false;
-  if (roles & Role.Reserved || (roles & Role.Ambiguous && !(rolesNext & Role.FollowsName))) verbs |= kind;
-  return (roles & Role.Reserved) !== 0 && !(rolesBefore & Role.For);
+  if (roles & Role.Ambiguous && !(rolesNext & Role.FollowsName)) verbs |= kind;
+  return (roles & Role.Reserved) !== 0;
 }
 
 function readOther(): void {

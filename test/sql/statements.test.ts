@@ -39,6 +39,15 @@ test.each([
   "SELECT DISTINCT ON (a) date_trunc('month', b), EXTRACT(YEAR FROM b) FROM t FETCH FIRST 5 ROWS ONLY",
   "EXPLAIN (ANALYZE, FORMAT JSON) WITH a(x) AS (SELECT 1) SELECT 1",
   "EXPLAIN QUERY PLAN SELECT 1",
+  `select nation, o_year, sum(amount) as profit, stddev_samp(amount) / nullif(avg(amount), 0) cv
+   from (select n.name as nation, extract(year from o.placed) o_year, l.price * (1 - l.discount) as amount
+         from lineitem l inner join orders o on (o.id = l.order_id), nation n
+         where o.placed >= date '1995-01-01' + interval '3' month and substring(n.code from 1 for 2) in ('13', '31')
+           and not exists (select * from returns r where r.id = l.id) and l.price > all (select 0.2 * avg(price) from part)
+        ) as profit group by grouping sets ((nation, o_year), ()) order by nation nulls last, o_year desc limit 10 offset 5`,
+  "SELECT GROUP_CONCAT(DISTINCT a ORDER BY a SEPARATOR ';'), IF(b, 1, 0), DATE_SUB(NOW(), INTERVAL 7 DAY) FROM `s`.`t`",
+  "SELECT lag(a, 1) IGNORE NULLS OVER w, b AT TIME ZONE ('UTC'), c IS NOT DISTINCT FROM (d) FROM t CROSS APPLY (SELECT 1) x",
+  "SELECT key, value, share, no FROM t WHERE key IN ('a') ORDER BY CASE WHEN a THEN 1 END, value",
   "SHOW TABLES",
   "SHOW CREATE TABLE t",
   "DESCRIBE t",
@@ -88,6 +97,8 @@ test.each([
   "SELECT * FROM t START WITH f(1)",
   "SELECT * FROM a, f(1)",
   "SELECT * FROM t FOR UPDATE",
+  "WITH a AS (SELECT * FROM t FOR UPDATE) SELECT 1",
+  "WITH a AS (SELECT * FROM t FOR NO KEY UPDATE) SELECT 1",
   "SELECT * FROM (SELECT * FROM t FOR SHARE) a",
   "SELECT * FROM t LOCK IN SHARE MODE",
   "SELECT * FROM t WITH (UPDLOCK)",

@@ -36,7 +36,7 @@ const ROLES: [Role, string][] = [
   [Role.TakesSet, "update character"],
   [Role.Show, "show"],
   [Role.Shown, "create"],
-  [Role.PairStart, "for in next disable enable end add"],
+  [Role.PairStart, "for no in next disable enable end add"],
   [Role.PairEnd, "share key value trigger conversation signature"],
 ];
 
