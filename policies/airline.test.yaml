@@ -229,10 +229,10 @@ tests:
 
   # Cancelling
   - name: 24 hours after booking
-    call: { <<: *cancel, context: { now: "2030-06-02T09:00:00Z" } }
+    call: { <<: *cancel, context: { now: "2030-06-02T14:00:00Z" } }
     expect: allow
   - name: a second later, even for a gold member
-    call: { <<: *cancel, context: { now: "2030-06-02T09:00:01Z" }, facts: { <<: *facts, customer: *gold } }
+    call: { <<: *cancel, context: { now: "2030-06-02T14:00:01Z" }, facts: { <<: *facts, customer: *gold } }
     expect: { action: block, rule: grounds-to-cancel }
   - name: business class
     call: { <<: *cancel, facts: { <<: *facts, reservation: { <<: *trip, cabin: business } } }

@@ -256,8 +256,8 @@ define:
 
   # Cancelling. Insurance covers health and weather; a call carries no reason, so asking for it is left to the agent.
   has_flown: has_flight(reservation, "flying") || has_flight(reservation, "landed")
-  # A time with no zone is read as UTC. For records kept in local time, add their offset: created_at + "-05:00".
-  booked_in_last_day: timestamp(context.now) - timestamp(reservation.created_at) <= duration("24h")
+  booked_at: timestamp(reservation.created_at + "-05:00") # The records are in Eastern Standard Time, with no zone.
+  booked_in_last_day: timestamp(context.now) - booked_at <= duration("24h")
   has_grounds_to_cancel: >
     booked_in_last_day || has_flight(reservation, "cancelled") ||
     reservation.cabin == "business" || reservation.insurance == "yes"
@@ -359,8 +359,8 @@ tools:
         each: (args.flights + reservation.flights).map(leg, leg.flight_number).distinct()
     # Once the flights are changed, the record no longer shows what went wrong.
     remember: &disruption
-      moved_after_cancellation: 'has_flight(reservation, "cancelled") ? result.reservation_id : null'
-      moved_after_delay: 'has_flight(reservation, "delayed") ? result.reservation_id : null'
+      moved_after_cancellation: 'has_flight(reservation, "cancelled") ? [result.reservation_id] : []'
+      moved_after_delay: 'has_flight(reservation, "delayed") ? [result.reservation_id] : []'
 
   update_reservation_baggages:
     class: financial

@@ -50,6 +50,12 @@ tests:
   - name: but not a stranger's
     call: { <<: *pending, tool: get_order_details, args: { order_id: O1 }, context: { customer: bo } }
     expect: { action: block, rule: own-order }
+  - name: a mistyped order number gets the shop's own answer
+    call: &mistyped { tool: get_order_details, args: { order_id: O0 }, facts: { order: "Error: order not found" }, history: {} }
+    expect: { action: allow, rule: mistyped-order }
+  - name: but an outage does not open every order
+    call: { <<: *mistyped, facts: { order: "Error: timed out" } }
+    expect: { action: block, rule: own-order }
   - name: a customer moves house
     call: { <<: *pending, tool: modify_user_address, args: { <<: *address, user_id: ada } }
     expect: allow

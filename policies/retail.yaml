@@ -34,6 +34,12 @@ rules:
     unless: is_own_account
     reason: One conversation serves one customer, and this is somebody else.
 
+  - id: mistyped-order # There is nothing to give away, and the shop's own answer helps the customer to correct it.
+    tool: get_order_details
+    action: allow
+    when: &no_such_order
+      facts.order: { startsWith: Error, endsWith: not found }
+
   - id: own-order
     tool: &order_tools
       - get_order_details
@@ -142,7 +148,7 @@ rules:
 # The compiler proves these for every possible call, so no edit to the rules above can quietly break one.
 never:
   - { id: never-for-another-account, tool: *account_tools, unless: is_own_account }
-  - { id: never-on-anothers-order, tool: *order_tools, unless: is_own_order }
+  - { id: never-on-anothers-order, tool: *order_tools, when: { not: *no_such_order }, unless: is_own_order }
   - { id: never-without-a-yes, class: [adjust, financial, destructive], unless: context.confirmed }
   - { id: never-change-a-sent-order, tool: *pending_tools, unless: order.status == "pending" }
   - { id: never-refund-before-delivery, tool: *delivered_tools, unless: order.status == "delivered" }
