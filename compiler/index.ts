@@ -8,7 +8,7 @@ import { buildImage } from "./image/build.js";
 import { prebuiltKernel } from "./kernel.js";
 import type { CheckedPolicy } from "./model.js";
 import { assemble, moduleSource } from "./module.js";
-import type { SourceFile } from "./source.js";
+import { isModulePath, type SourceFile } from "./source.js";
 
 export { type Diagnostic, PolicyError } from "./diagnostic.js";
 
@@ -34,7 +34,7 @@ export async function compile(policy: PolicySource): Promise<Compiled> {
 
 /** A policy that is ready to decide, from YAML or from a `.wasm` file. It does not run `asc`, so it is quick. */
 export async function loadPolicy(policy: PolicySource): Promise<Policy> {
-  if (typeof policy === "string" && /\.wasm$/i.test(policy)) return load(await readFile(policy));
+  if (typeof policy === "string" && isModulePath(policy)) return load(await readFile(policy));
   return loadModule(prebuiltKernel(), buildImage(await check(policy)));
 }
 

@@ -25,3 +25,8 @@ export interface Problem {
   message: string;
   help?: string;
 }
+
+/** Wherever a policy is named by its path, this tells a compiled module from YAML. */
+export function isModulePath(path: string): boolean {
+  return /\.wasm$/i.test(path);
+}

@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSyn
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { compile } from "../../compiler/index.js";
+import { isModulePath } from "../../compiler/source.js";
 import { examples } from "../support/examples.js";
 import { UsageError } from "../support/failure.js";
 import { print, printJson } from "../support/output.js";
-import { isModulePath, readYamlPolicy } from "../support/policy-file.js";
+import { readYamlPolicy } from "../support/policy-file.js";
 import { withProgress } from "../support/progress.js";
 import { counted } from "../support/text.js";
 

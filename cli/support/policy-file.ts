@@ -2,22 +2,17 @@
 
 import { readFileSync, statSync } from "node:fs";
 import type { CheckedPolicy } from "../../compiler/model.js";
+import { isModulePath } from "../../compiler/source.js";
 import { load } from "../../runtime/load.js";
 import type { Policy } from "../../runtime/policy.js";
 import { Failure, UsageError } from "./failure.js";
 
 export const POLICY_HELP = "a YAML policy, or a compiled .wasm module";
 
-const MODULE_ENDING = /\.wasm$/i;
-
 export interface OpenedPolicy {
   policy: Policy;
   /** A compiled module has none. */
   checked?: CheckedPolicy;
-}
-
-export function isModulePath(path: string): boolean {
-  return MODULE_ENDING.test(path);
 }
 
 /** A policy that is ready to decide. */

@@ -1,18 +1,17 @@
 import type { Action } from "../../runtime/decision.js";
-import type { Policy } from "../../runtime/policy.js";
 import { ACTIONS } from "../check/values.js";
 import { didYouMean } from "../diagnostic.js";
-import { entriesOf, toJsonText, toPlain, type YamlNode } from "../parse/node.js";
+import { entriesOf, toPlain, type YamlNode } from "../parse/node.js";
 import type { Report } from "../source.js";
 import type { Expectation, Outcome, TestFailure } from "./model.js";
 
 /** Reads an `expect` whose shape has been checked. */
 export function readExpectation(node: YamlNode, report: Report): Expectation {
   if (node.kind === "text") return { outcome: { action: readAction(node, report) }, span: node.span };
-  const wanted = entriesOf(node).map(([key, { value }]) => {
-    if (key === "action") return [key, readAction(value, report)];
-    return [key, key === "result" ? toJsonText(value) : toPlain(value)];
-  });
+  const wanted = entriesOf(node).map(([key, { value }]) => [
+    key,
+    key === "action" ? readAction(value, report) : toPlain(value),
+  ]);
   if (wanted.length === 0) report(node.span, "this expects nothing", "name an action, a rule or a code");
   return { outcome: Object.fromEntries(wanted), span: node.span };
 }
@@ -29,12 +28,10 @@ function readAction(node: YamlNode, report: Report): Action | undefined {
 }
 
 /** How an outcome falls short of what was expected, if it does. A reason need only contain the expected text. */
-export function compareOutcome(expect: Expectation, outcome: Outcome, policy: Policy): TestFailure | undefined {
+export function compareOutcome(expect: Expectation, outcome: Outcome): TestFailure | undefined {
   const meets = (key: keyof Outcome): boolean => {
-    const [wanted, found] = [expect.outcome[key], outcome[key]];
-    if (typeof wanted !== "string" || typeof found !== "string") return wanted === found;
-    if (key === "reason") return found.includes(wanted);
-    return key === "result" ? policy.json.canonical(wanted) === policy.json.canonical(found) : wanted === found;
+    const wanted = expect.outcome[key];
+    return key === "reason" ? outcome.reason.includes(String(wanted)) : wanted === outcome[key];
   };
   const unmet = (Object.keys(expect.outcome) as (keyof Outcome)[]).filter((key) => !meets(key));
   if (unmet.length === 0) return undefined;

@@ -1,6 +1,7 @@
 // Policy tests, read and checked. JSON is kept as text, so that numbers keep every digit.
 
 import type { Action } from "../../runtime/decision.js";
+import type { Caller, ToolAnswer } from "../../runtime/guard/calls.js";
 import type { CheckedPolicy } from "../model.js";
 import type { Span } from "../source.js";
 
@@ -10,18 +11,54 @@ export interface Suite {
   policy: string | CheckedPolicy;
   /** The path of a policy file, or where an inline policy stands. */
   policyName: string;
-  tests: CallTest[];
+  tests: Test[];
 }
+
+export type Test = { name: string; span: Span } & (CallTest | StepTest);
 
 export interface CallTest {
   kind: "call";
-  name: string;
-  span: Span;
   call: string;
   expect: Expectation;
 }
 
-/** What came of a call. The last three are known only in a step. */
+export interface StepTest {
+  kind: "steps";
+  startMs: number;
+  steps: Step[];
+}
+
+export type Step =
+  | CallStep
+  | { kind: "plan"; caller: Caller; plan: string; stubs: Stub[]; expect: Expectation }
+  | { kind: "usage"; caller: Caller; note: string; span: Span }
+  | { kind: "wait"; durationMs: number }
+  | { kind: "approve" | "reject"; reviewer: string; groups: string[]; span: Span };
+
+export interface CallStep {
+  kind: "call";
+  caller: Caller;
+  tool: string;
+  args: string;
+  key?: string;
+  confirmedBy?: string;
+  /** With it, `${n}` in the call stands for 1, 2, … */
+  times?: number;
+  /** What the called tool answers. Without it, the stubs say. */
+  answer?: ToolAnswer;
+  /** The first that matches counts. */
+  stubs: Stub[];
+  expect: Expectation;
+}
+
+export interface Stub {
+  tool: string;
+  /** The arguments that a call must have, among any others. */
+  args: [name: string, json: string][];
+  answer: ToolAnswer;
+}
+
+/** What came of a call. The last two are known only in a step. */
 export interface Outcome {
   action: Action;
   rule: string | null;
@@ -30,7 +67,6 @@ export interface Outcome {
   field?: string;
   ran?: boolean;
   replayed?: boolean;
-  result?: string;
 }
 
 export interface Expectation {

@@ -1,0 +1,108 @@
+// Runs a test's steps through the real guard, on fresh state, with stubbed tools and a clock that only `wait` moves.
+
+import type { CallOutcome, CallRequest, Refusal } from "../../runtime/guard/calls.js";
+import * as front from "../../runtime/guard/front.js";
+import { type Guard, OperationError, openGuard } from "../../runtime/node/index.js";
+import type { Policy } from "../../runtime/policy.js";
+import { compareOutcome } from "./expectation.js";
+import type { CallStep, Expectation, Outcome, Step, StepTest, TestFailure } from "./model.js";
+import { StubbedTools } from "./stubbed-tools.js";
+
+interface Scene {
+  guard: Guard;
+  tools: StubbedTools;
+  clock: { nowMs: number };
+  observe(outcome: Outcome): void;
+  /** The latest that a call asked for. */
+  approval?: string;
+}
+
+const PLAN_ACCEPTED: Outcome = { action: "allow", rule: null, code: "matched", reason: "The plan was accepted." };
+
+/** Stops at the first step that fails, since the state is then not what later steps assume. */
+export async function runSteps(
+  test: StepTest,
+  policy: Policy,
+  observe: Scene["observe"],
+): Promise<TestFailure | undefined> {
+  const clock = { nowMs: test.startMs };
+  const tools = new StubbedTools(policy.json);
+  const guard = await openGuard({ policy, state: ":memory:", runner: tools, clock: () => clock.nowMs });
+  const scene: Scene = { guard, tools, clock, observe };
+  try {
+    for (const [index, step] of test.steps.entries()) {
+      const failure = await runStep(step, scene);
+      if (failure) return { ...failure, message: `step ${index + 1}: ${failure.message}` };
+    }
+    return undefined;
+  } finally {
+    await guard.close();
+  }
+}
+
+async function runStep(step: Step, scene: Scene): Promise<TestFailure | undefined> {
+  switch (step.kind) {
+    case "call":
+      return runCalls(step, scene);
+    case "plan": {
+      scene.tools.prepare(step.stubs);
+      const answer = await front.plan(scene.guard.host, step);
+      return judge(step.expect, answer.kind === "refused" ? outcomeOfRefusal(answer.refusal) : PLAN_ACCEPTED, scene);
+    }
+    case "usage": {
+      const answer = await front.note(scene.guard.host, step);
+      return answer.kind === "refused" ? { span: step.span, message: answer.refusal.reason } : undefined;
+    }
+    case "wait":
+      scene.clock.nowMs += step.durationMs;
+      return undefined;
+    default:
+      return review(step, scene);
+  }
+}
+
+async function runCalls(step: CallStep, scene: Scene): Promise<TestFailure | undefined> {
+  for (let turn = 1; turn <= (step.times ?? 1); turn++) {
+    scene.tools.prepare(step.stubs, step.answer);
+    const answer = await front.call(scene.guard.host, requestFor(step, turn));
+    if (answer.kind === "refused") scene.approval = answer.refusal.approval ?? scene.approval;
+    const failure = judge(step.expect, outcomeOfCall(answer, scene.tools.ran), scene);
+    if (failure) return step.times ? { ...failure, message: `on call ${turn}, ${failure.message}` } : failure;
+  }
+  return undefined;
+}
+
+async function review(
+  { kind, reviewer, groups, span }: Step & { kind: "approve" | "reject" },
+  { guard, approval }: Scene,
+): Promise<TestFailure | undefined> {
+  if (approval === undefined) return { span, message: "no call has asked for approval" };
+  try {
+    await guard.operate(`approvals.${kind}`, { id: approval }, { name: reviewer, roles: ["reviewer"], groups });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof OperationError)) throw error;
+    return { span, message: error.message };
+  }
+}
+
+function judge(expect: Expectation, outcome: Outcome, { observe, tools }: Scene): TestFailure | undefined {
+  observe(outcome);
+  const failure = compareOutcome(expect, outcome);
+  const [lookup] = tools.unanswered;
+  return failure && lookup ? { ...failure, message: `${failure.message}; no stub answers ${lookup}` } : failure;
+}
+
+function requestFor({ caller, tool, args, key, confirmedBy, times }: CallStep, turn: number): CallRequest {
+  const request = { caller, tool, args, idempotencyKey: key, confirmedBy };
+  return times ? JSON.parse(JSON.stringify(request).replaceAll("${n}", String(turn))) : request;
+}
+
+function outcomeOfCall(answer: CallOutcome, ran: boolean): Outcome {
+  if (answer.kind === "answered") return { ...answer.decision, ran, replayed: answer.replayed };
+  return { ...outcomeOfRefusal(answer.refusal), ran, replayed: false };
+}
+
+function outcomeOfRefusal({ action, rule, code, reason, field }: Refusal): Outcome {
+  return { action, rule, code, reason, field };
+}
