@@ -6,6 +6,9 @@ interface CommandEntry {
   load(): Promise<{ define(command: Command): void }>;
 }
 
+/** A command that is made from the guard's operations of the same name. */
+const operations = () => import("./commands/operate.js");
+
 /** Every command, under its heading in `remit --help`. */
 export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
   "Write a policy": {
@@ -27,5 +30,16 @@ export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
     token: { summary: "print a credential for a gateway", load: () => import("./commands/token.js") },
   },
 
-  "Operate a gateway or a local guard": {},
+  "Operate a gateway or a local guard": {
+    status: { summary: "show the active policy, and what waits for a person", load: operations },
+    approvals: { summary: "list, approve and reject escalated calls", load: operations },
+    stop: { summary: "stop all writes, or one tool", load: operations },
+    resume: { summary: "lift a stop", load: operations },
+    push: { summary: "make a policy the active one, with no deployment", load: operations },
+    rollback: { summary: "go back to an earlier policy", load: operations },
+    versions: { summary: "list the policy's versions", load: operations },
+    sessions: { summary: "list, extend and end sessions", load: operations },
+    unknowns: { summary: "list and settle calls whose outcome is unknown", load: operations },
+    audit: { summary: "read, export and verify the trace", load: () => import("./commands/audit.js") },
+  },
 };

@@ -2,10 +2,12 @@ import { Hono } from "hono";
 import type { GatewayFor } from "./gateway.js";
 import { errorResponse, Problem } from "./problem.js";
 import type { App, Route } from "./route.js";
+import { planRoute, toolRoute, traceRoute } from "./routes/calls.js";
 import { decideRoute } from "./routes/decide.js";
+import { operationRoutes } from "./routes/operations.js";
 
 /** Each of these needs a credential. */
-const ROUTES: Route[] = [decideRoute];
+const ROUTES: Route[] = [decideRoute, toolRoute, planRoute, traceRoute, ...operationRoutes];
 
 export function createApp(gatewayFor: GatewayFor): App {
   const app: App = new Hono();

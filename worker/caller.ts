@@ -13,20 +13,25 @@ const callersByCredential = new WeakMap<Credential, Caller>();
 
 /** Throws a `Problem` unless the credential may call tools, and may send the headers that came with it. */
 export function callerOf(credential: Credential, headers: Headers, json: JsonReader): Caller {
-  if (!credential.roles.includes("host")) {
-    if (!credential.roles.includes("agent")) throw new Problem("forbidden", "This needs the role agent or host.");
-    const header = HOST_HEADERS.find((name) => headers.has(name));
-    if (header) throw new Problem("forbidden", `Only the role host may send ${header}.`);
+  if (!credential.roles.some((role) => role === "agent" || role === "host")) {
+    throw new Problem("forbidden", "This needs the role agent or host.");
   }
-  const added = headers.get("remit-context");
-  if (added !== null) return callerWith(credential, withAddedContext(credential, added, json));
+  return callerWith(credential, headers, json);
+}
 
-  const caller = callersByCredential.get(credential) ?? callerWith(credential, credential.context);
+/** `callerOf`, for what any role may do. */
+export function callerWith(credential: Credential, headers: Headers, json: JsonReader): Caller {
+  const hostHeader = !credential.roles.includes("host") && HOST_HEADERS.find((name) => headers.has(name));
+  if (hostHeader) throw new Problem("forbidden", `Only the role host may send ${hostHeader}.`);
+  const added = headers.get("remit-context");
+  if (added !== null) return makeCaller(credential, withAddedContext(credential, added, json));
+
+  const caller = callersByCredential.get(credential) ?? makeCaller(credential, credential.context);
   callersByCredential.set(credential, caller);
   return caller;
 }
 
-function callerWith({ name, issuer }: Credential, members: ReadonlyMap<string, string>): Caller {
+function makeCaller({ name, issuer }: Credential, members: ReadonlyMap<string, string>): Caller {
   const context = `{${Array.from(members, ([key, value]) => `${JSON.stringify(key)}:${value}`).join(",")}}`;
   const session = members.get("session");
   // Nothing that varies between tokens is in the name, so that a new token sheds no budget or history.

@@ -1,7 +1,7 @@
 // What the Worker and its objects need to serve a request, made once for each set of bindings.
 
 import type { Deployment, Host, ToolRunner } from "../runtime/guard/ports.js";
-import { DEFAULT_SETTINGS } from "../runtime/guard/settings.js";
+import { DEFAULT_SETTINGS, type Settings as GuardSettings } from "../runtime/guard/settings.js";
 import { httpForwarder } from "../runtime/http/forward.js";
 import { type Upstream, type Upstreams, upstreamRunner } from "../runtime/http/upstream.js";
 import type { JsonReader } from "../runtime/policy.js";
@@ -35,21 +35,30 @@ function makeGateway(deployment: Deployment, environment: object): Gateway {
   const { json } = deployment.policy;
   const upstreams = upstreamsOf(settings);
   return {
-    host: {
-      clock: { now: () => Date.now(), after },
-      transport: objectTransport(environment),
-      deployment,
-      settings: { ...DEFAULT_SETTINGS, ...settings.REMIT_GUARD },
-      signingSecret: settings.REMIT_SIGNING_SECRET ?? "",
-      randomHex: (digits) =>
-        Buffer.from(crypto.getRandomValues(new Uint8Array(digits)))
-          .toString("hex")
-          .slice(digits),
-    },
+    host: hostOf(deployment, environment, settings.REMIT_GUARD, settings.REMIT_SIGNING_SECRET ?? ""),
     json,
     authenticator: new Authenticator(settings, json),
     upstreams,
     tools: upstreamRunner(upstreams, { http: (upstream) => httpForwarder(upstream, json) }),
+  };
+}
+
+export function hostOf(
+  deployment: Deployment,
+  environment: object,
+  settings: Partial<GuardSettings>,
+  signingSecret: string,
+): Host {
+  return {
+    clock: { now: () => Date.now(), after },
+    transport: objectTransport(environment),
+    deployment,
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    signingSecret,
+    randomHex: (digits) =>
+      Buffer.from(crypto.getRandomValues(new Uint8Array(digits)))
+        .toString("hex")
+        .slice(digits),
   };
 }
 

@@ -19,5 +19,10 @@ export interface GatewayOptions {
 export function createGateway({ module, image, deploymentId, reset }: GatewayOptions) {
   const policy = loadModule(module, image && new Uint8Array(image));
   const gatewayFor = gatewaysOf({ policy, id: deploymentId ?? policy.info.hash, reset });
-  return { fetch: createApp(gatewayFor).fetch, Session: objectClass(), Ledger: objectClass(), Control: objectClass() };
+  return {
+    fetch: createApp(gatewayFor).fetch,
+    Session: objectClass("session", gatewayFor),
+    Ledger: objectClass("ledger", gatewayFor),
+    Control: objectClass("control", gatewayFor),
+  };
 }

@@ -1,3 +1,49 @@
-export function objectClass() {
-  return class {};
+// The guard's objects as Durable Objects.
+
+import { DurableObject } from "cloudflare:workers";
+import type { DurableObjectStorage } from "@cloudflare/workers-types";
+import { createObject } from "../runtime/guard/objects.js";
+import type { Address, GuardObject, Sql } from "../runtime/guard/ports.js";
+import type { GatewayFor } from "./gateway.js";
+import type { Receiver } from "./transport.js";
+
+/** An object that an alarm wakes is not told its name. */
+const NAME_KEY = "name";
+
+export type ObjectClass = new (...constructorArguments: never[]) => Receiver;
+
+export function objectClass(kind: Address["kind"], gatewayFor: GatewayFor): ObjectClass {
+  return class extends DurableObject implements Receiver {
+    #object: GuardObject | undefined;
+
+    async receive(name: string, message: string): Promise<string> {
+      const reply = this.#open(name).receive(JSON.parse(message));
+      // The work goes on to its end even if the sender has gone.
+      this.ctx.waitUntil(reply.catch(() => {}));
+      return JSON.stringify((await reply) ?? null);
+    }
+
+    alarm(): Promise<void> {
+      return (this.#object ?? this.#open(this.ctx.storage.kv.get(NAME_KEY) as string)).alarm();
+    }
+
+    #open(name: string): GuardObject {
+      if (this.#object) return this.#object;
+      const { storage } = this.ctx;
+      const { host, tools } = gatewayFor(this.env);
+      if (storage.kv.get(NAME_KEY) === undefined) storage.kv.put(NAME_KEY, name);
+      // Nothing leaves an object before its writes are durable, the alarm included, so there is no need to wait.
+      const setAlarm = (delayMs: number): void => void storage.setAlarm(Date.now() + delayMs);
+      this.#object = createObject({ kind, name }, { ...host, tools, sql: sqlOf(storage), setAlarm });
+      return this.#object;
+    }
+  };
+}
+
+function sqlOf(storage: DurableObjectStorage): Sql {
+  const { sql } = storage;
+  return {
+    query: (statement, ...parameters) => sql.exec(statement, ...parameters).toArray() as never,
+    transaction: (work) => storage.transactionSync(work),
+  };
 }

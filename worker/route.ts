@@ -19,3 +19,9 @@ export interface Route {
   /** May throw a `Problem` or an `OperationError`. */
   handle(visit: Visit): Promise<Response>;
 }
+
+/** A client's TCP reset cancels whatever the Worker has not asked to finish. */
+export function toTheEnd<Result>({ context }: Visit, work: Promise<Result>): Promise<Result> {
+  context.executionCtx.waitUntil(work.catch(() => {}));
+  return work;
+}

@@ -23,6 +23,7 @@ interface DeployOptions extends SettingsOptions {
   name: string;
   state?: string;
   newKeys?: boolean;
+  subrequests?: string;
   decideOnly?: boolean;
   dryRun?: boolean;
 }
@@ -34,6 +35,7 @@ export function define(command: Command): void {
     .option("--name <name>", "the Worker's name", "remit")
     .option("--state <folder>", `where this gateway's keys are kept (default: ${DEFAULT_STATE}/deployed/NAME)`)
     .option("--new-keys", "make the keys, on the first deployment")
+    .option("--subrequests <count>", "raise Cloudflare's limit for one request, which bounds the size of an export")
     .option("--decide-only", "deploy although the policy's tools have no upstream")
     .option("--dry-run", "build and check the Worker, offline, and upload nothing");
   addSettingsOptions(command)
@@ -50,6 +52,8 @@ export function define(command: Command): void {
 async function deploy(path: string, wranglerArguments: string[], options: DeployOptions): Promise<void> {
   const { name, dryRun, reset } = options;
   if (!WORKER_NAME.test(name)) throw new UsageError(`${name} cannot name a Worker`, "use a-z, digits and dashes");
+  if (!/^[1-9]\d*$/.test(options.subrequests ?? "1")) throw new UsageError("--subrequests must be a whole number");
+  const subrequests = options.subrequests ? Number(options.subrequests) : undefined;
   // Apart from the folder of `serve`, so that a credential made for trying things out opens nothing real.
   const stateFolder = options.state ?? join(DEFAULT_STATE, "deployed", name);
   const { policy, checked } = await openPolicy(path);
@@ -68,7 +72,7 @@ async function deploy(path: string, wranglerArguments: string[], options: Deploy
   const variables = variablesFrom(options, keysFor(stateFolder, options));
   const wasm = checked ? (await withProgress("Compiling", () => compile(checked))).wasm : readFileSync(path);
   const deployment = { wasm, reset, deploymentId: new Date().toISOString() };
-  await deployWithWrangler({ folder: join(stateFolder, "worker"), name, deployment, variables }, [
+  await deployWithWrangler({ folder: join(stateFolder, "worker"), name, deployment, variables, subrequests }, [
     ...(dryRun ? ["--dry-run"] : []),
     ...wranglerArguments,
   ]);

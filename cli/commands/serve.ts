@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Call } from "../../runtime/decision.js";
 import type { Policy } from "../../runtime/policy.js";
 import { DEFAULT_STATE } from "../gateway/arguments.js";
 import { type GatewayKeys, openKeys } from "../gateway/keys.js";
@@ -72,7 +73,7 @@ async function serve(path: string, options: ServeOptions): Promise<void> {
 
 async function welcome(url: string, policy: Policy, keys: GatewayKeys, stateFolder: string): Promise<string> {
   const token = await signToken(keys, { role: "agent", sub: "trial", lifetimeMs: SAMPLE_TOKEN_MS });
-  const call = JSON.stringify({ tool: policy.info.manifests[0]?.tool ?? "some_tool", args: {} });
+  const call = JSON.stringify(sampleCall(policy));
   return [
     `Remit is listening on ${colors.bold(url)}, with its state in ${stateFolder}.`,
     "",
@@ -81,4 +82,12 @@ async function welcome(url: string, policy: Policy, keys: GatewayKeys, stateFold
     "",
     `To run a tool, post its arguments to ${url}/v1/tools/NAME. \`remit token\` makes more credentials.`,
   ].join("\n");
+}
+
+/** A call of the policy's first tool, with something for each argument that it requires. */
+function sampleCall({ info }: Policy): Call {
+  const { tool = "some_tool", argsSchema = "{}" } = info.manifests[0] ?? {};
+  const { required = [], properties = {} } = JSON.parse(argsSchema);
+  const sample = (name: string) => (/number|integer/.test(properties[name]?.type) ? 1 : "example");
+  return { tool, args: Object.fromEntries(required.map((name: string) => [name, sample(name)])) };
 }

@@ -14,6 +14,8 @@ export interface WranglerProject {
   name: string;
   deployment: Deployment;
   variables: Variables;
+  /** Only Cloudflare's paid plan takes it. */
+  subrequests?: number;
 }
 
 /** Writes a Wrangler project that needs no build, and deploys it. Secrets are not written into the project. */
@@ -37,7 +39,7 @@ export async function deployWithWrangler(project: WranglerProject, wranglerArgum
 }
 
 /** Gives the path of the project's configuration. */
-function writeProject({ folder, name, deployment }: WranglerProject, vars: Variables): string {
+function writeProject({ folder, name, deployment, subrequests }: WranglerProject, vars: Variables): string {
   mkdirSync(folder, { recursive: true });
   for (const [file, contents] of workerFiles(deployment)) writeFileSync(join(folder, file), contents);
   const config = {
@@ -51,6 +53,7 @@ function writeProject({ folder, name, deployment }: WranglerProject, vars: Varia
       bindings: Object.values(OBJECTS).map(({ binding, className }) => ({ name: binding, class_name: className })),
     },
     migrations: [{ tag: "v1", new_sqlite_classes: Object.values(OBJECTS).map(({ className }) => className) }],
+    limits: subrequests && { subrequests },
     vars,
   };
   const path = resolve(folder, "wrangler.json");

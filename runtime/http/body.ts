@@ -2,19 +2,24 @@
  * Reads a body of up to `maxBytes`. Of a longer one it gives the first `maxBytes + 1`, by which the caller can tell,
  * and leaves the rest unread.
  */
-export async function readBounded(message: Pick<Request, "body">, maxBytes: number): Promise<Uint8Array> {
-  if (!message.body) return new Uint8Array();
+export async function readBounded(message: Request | Response, maxBytes: number): Promise<Uint8Array> {
+  const { headers } = message;
+  // Going through the stream costs half as much again as a whole request does.
+  const declared = headers.get("content-length");
+  if (
+    declared &&
+    Number(declared) <= maxBytes &&
+    !headers.has("content-encoding") &&
+    !headers.has("transfer-encoding")
+  ) {
+    return new Uint8Array(await message.arrayBuffer());
+  }
   const chunks: Uint8Array[] = [];
   let length = 0;
-  const reader = message.body.getReader();
-  while (length <= maxBytes) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    chunks.push(value.subarray(0, maxBytes + 1 - length));
-    length += value.length;
+  for await (const chunk of message.body?.values({ preventCancel: true }) ?? []) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length > maxBytes) break;
   }
-  reader.releaseLock();
-  return chunks.length === 1
-    ? (chunks[0] as Uint8Array)
-    : new Uint8Array(await new Blob(chunks as never).arrayBuffer());
+  return Buffer.concat(chunks, Math.min(length, maxBytes + 1));
 }

@@ -44,7 +44,7 @@ export function httpForwarder(upstream: Upstream, json: JsonReader): ToolRunner[
       if (answer.kind === "lost") connection.abort();
       return answer;
     } catch (error) {
-      if (error instanceof MappingError) return { kind: "not_sent", reason: error.message };
+      if (error instanceof MappingError) return { kind: "not_sent", reason: error.message, field: error.field };
       // The error's own message may hold the address, with arguments in it.
       return connection.signal.aborted
         ? { kind: "lost", reason: `The upstream did not answer within ${upstream.timeoutMs} ms.`, timedOut: true }

@@ -61,7 +61,8 @@ function fillPath(template: string, values: Map<string, string>): string {
 function pathSegment(field: string, text: string): string {
   // Many servers decode %2F before they route, so escaping a slash would not confine it.
   if (/[/\\]/.test(text)) throw new MappingError(field, "goes in the path of a URL, so it cannot hold a slash");
-  if (/^\.{0,2}$/.test(text))
+  // Some also drop what follows a semicolon.
+  if (/^\.{0,2}(;|$)/.test(text))
     throw new MappingError(field, "goes in the path of a URL, so it cannot be empty, . or ..");
   return encodeURIComponent(text);
 }

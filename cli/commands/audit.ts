@@ -1,0 +1,56 @@
+import { open } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import type { Command } from "commander";
+import { verifyExport } from "../../runtime/guard/trace/verify.js";
+import type { StatusView } from "../../runtime/guard/views.js";
+import { defineOperations, rethrowAsFailure } from "../operate/command.js";
+import { addTargetOptions, type TargetOptions, withTarget } from "../operate/target.js";
+import { colors } from "../support/color.js";
+import { examples } from "../support/examples.js";
+import { markFailed, UsageError } from "../support/failure.js";
+import { print, printJson } from "../support/output.js";
+import { counted, printable } from "../support/text.js";
+
+interface VerifyOptions extends TargetOptions {
+  publicKey?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  defineOperations(command);
+  const verifyCommand = command
+    .command("verify")
+    .description("check that an export is whole and unchanged")
+    .argument("<file>", "what `remit audit export` printed, or - for standard input")
+    .option("--public-key <hex>", "the key that `remit status` shows; with it, no gateway is needed")
+    .option("--json", "print the verdict as JSON")
+    .addHelpText("after", examples("remit audit export > trace.jsonl", "remit audit verify trace.jsonl"))
+    .action(verify);
+  addTargetOptions(verifyCommand);
+}
+
+async function verify(path: string, options: VerifyOptions): Promise<void> {
+  const input = path === "-" ? process.stdin : (await open(path)).createReadStream();
+  const publicKey = await publicKeyFrom(options);
+  const verdict = await verifyExport(createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }), publicKey);
+  input.destroy();
+  if (!verdict.ok) markFailed();
+  if (options.json) return printJson(verdict);
+  if (!verdict.ok) return print(`${colors.red("Not verified")}: line ${verdict.line}: ${printable(verdict.reason)}`);
+  const scope = verdict.partial ? " The export covers only the sessions that were asked for." : "";
+  print(
+    `${colors.green("Verified")}: ${counted(verdict.records, "record")} in ${counted(verdict.sessions, "session")}.${scope}`,
+  );
+}
+
+/** Never from the export itself, which whoever changed it could have signed again. */
+async function publicKeyFrom(options: VerifyOptions): Promise<string> {
+  if (options.publicKey === undefined) {
+    const status = await withTarget(options, (target) => target.operate("status", {})).catch(rethrowAsFailure);
+    return (status as StatusView).publicKey;
+  }
+  const key = options.publicKey.trim().toLowerCase();
+  if (!/^[0-9a-f]{64}$/.test(key))
+    throw new UsageError("--public-key must be 64 hex digits", "`remit status` shows it");
+  return key;
+}

@@ -1,0 +1,108 @@
+// Makes commands from the guard's table of operations. An operation's required fields become arguments, and the
+// others become options.
+
+import { Argument, type Command, Option } from "commander";
+import { type OperationName, operations } from "../../runtime/guard/operations/index.js";
+import type { Operation } from "../../runtime/guard/operations/operation.js";
+import { OperationError } from "../../runtime/guard/views.js";
+import { fieldValue, type InputField, inputFields } from "../../runtime/http/operations.js";
+import { durationMs } from "../gateway/arguments.js";
+import { Failure, UsageError } from "../support/failure.js";
+import { print, printJson, writeOutput } from "../support/output.js";
+import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
+import { printable } from "../support/text.js";
+import { describeOutput } from "./describe.js";
+import { addTargetOptions, type TargetOptions, withTarget } from "./target.js";
+
+/** These operations' commands stand at the top: `remit push`, not `remit policy push`. */
+const OMITTED_PREFIX = /^policy\./;
+const CHUNK_LENGTH = 1 << 16;
+
+/** A field as a person gives it. */
+interface Parameter {
+  field: InputField;
+  word: string;
+  help: string;
+  read(text: string): unknown;
+}
+
+export function commandWords(name: string): string[] {
+  return name.replace(OMITTED_PREFIX, "").split(".");
+}
+
+/** Defines the operation that the command is named for, or a subcommand for each operation under that name. */
+export function defineOperations(command: Command): void {
+  for (const name of Object.keys(operations) as OperationName[]) {
+    const [first, ...rest] = commandWords(name);
+    if (first !== command.name()) continue;
+    defineOperation(rest.length > 0 ? command.command(rest.join("-")) : command, name);
+  }
+}
+
+function defineOperation(command: Command, name: OperationName): void {
+  const operation: Operation = operations[name];
+  const parameters = inputFields(operation).map(parameterFor);
+  const givenValues = parameters.map((parameter) => addParameter(command, parameter));
+  command.description(`${operation.summary}. Needs the role ${operation.roles.join(" or ")}.`);
+  command.summary(operation.summary.replace(/^./, (letter) => letter.toLowerCase()));
+  if (operation.kind !== "lines") command.option("--json", "print the answer as JSON");
+
+  addTargetOptions(command).action(async () => {
+    const options = command.opts<TargetOptions & { json?: boolean }>();
+    const input: Record<string, unknown> = {};
+    for (const [index, { field, read }] of parameters.entries()) {
+      const given = givenValues[index]?.();
+      input[field.name] = typeof given === "string" ? await read(given) : given;
+    }
+    await withTarget(options, async (target) => {
+      const output = await target.operate(name, input);
+      if (operation.kind === "lines") await printLines(output as AsyncIterable<string>);
+      else if (options.json) printJson(output);
+      else print(describeOutput(name, output));
+    }).catch(rethrowAsFailure);
+  });
+}
+
+function parameterFor(field: InputField): Parameter {
+  const { name, description: help } = field;
+  if (name === "image") return { field, word: "policy", help: POLICY_HELP, read: imageOf };
+  const word = name.replace(/Ms$/, "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  if (name.endsWith("Ms"))
+    return { field, word, help: help.replace("many more milliseconds", "much more time, as 30m"), read: durationMs };
+  return { field, word, help, read: (text) => fieldValue(field, text) };
+}
+
+/** Gives a function that, once the command line is parsed, gives the parameter's value. */
+function addParameter(command: Command, { field, word, help }: Parameter): () => unknown {
+  if (field.required) {
+    const argument = new Argument(`<${word}>`, help);
+    const position = command.registeredArguments.length;
+    command.addArgument(field.choices ? argument.choices(field.choices) : argument);
+    return () => command.processedArgs[position];
+  }
+  const option = new Option(field.type === "boolean" ? `--${word}` : `--${word} <${word}>`, help);
+  command.addOption(field.choices ? option.choices(field.choices) : option);
+  return () => command.getOptionValue(option.attributeName());
+}
+
+async function imageOf(path: string): Promise<string> {
+  const { policy } = await openPolicy(path);
+  return Buffer.from(policy.image()).toString("base64");
+}
+
+async function printLines(lines: AsyncIterable<string>): Promise<void> {
+  let text = "";
+  for await (const line of lines) {
+    // Inside JSON an escape changes nothing for a parser, but it would change the bytes that the chain's hashes cover.
+    text += `${process.stdout.isTTY ? printable(line) : line}\n`;
+    if (text.length < CHUNK_LENGTH) continue;
+    if (!(await writeOutput(text))) return;
+    text = "";
+  }
+  await writeOutput(text);
+}
+
+export function rethrowAsFailure(error: unknown): never {
+  if (!(error instanceof OperationError)) throw error;
+  throw new (error.code === "invalid_input" ? UsageError : Failure)(printable(error.message));
+}

@@ -1,0 +1,79 @@
+// What the operating commands print for people. An operation with no entry here gets the general layout.
+
+import type { OperationName, OperationOutput } from "../../runtime/guard/operations/index.js";
+import type { ApprovalView, PolicyVersion, Stop } from "../../runtime/guard/views.js";
+import { colors } from "../support/color.js";
+import { printable } from "../support/text.js";
+import { layOut, table } from "./layout.js";
+
+const SHORT_HASH_LENGTH = 12;
+
+const DESCRIPTIONS: { [Name in OperationName]?: (output: OperationOutput<Name>) => string } = {
+  status: ({ policy, stops, ...rest }) =>
+    layOut({ policy: policy ? versionText(policy) : "none", stopped: stoppedText(stops) || "nothing", ...rest }),
+  stop: describeStops,
+  resume: describeStops,
+  "policy.push": describeActivation,
+  "policy.rollback": describeActivation,
+  "policy.versions": ({ versions }) => layOut({ versions: versions.map((row) => ({ ...row, hash: shortHash(row) })) }),
+  "approvals.list": ({ approvals }) => approvals.map(describeApproval).join("\n\n") || "No call waits for an answer.",
+  "approvals.show": describeApproval,
+  "approvals.approve": describeAnswer,
+  "approvals.reject": describeAnswer,
+  "approvals.confirm": describeAnswer,
+  "sessions.list": ({ sessions }) => {
+    const rows = sessions.map((session) => ({ ...session, ...session.usage }));
+    const columns = ["session", "agent", "status", "calls", "writes", "tokens", "cost", "updated", "reason"];
+    return rows.length > 0 ? table(rows, columns) : "No sessions.";
+  },
+  "unknowns.list": ({ unknowns }) => unknowns.map(layOut).join("\n\n") || "No outcome is unknown.",
+  "unknowns.settle": ({ id, effect }) => `${id} is settled as ${effect}.`,
+};
+
+export function describeOutput(name: OperationName, output: unknown): string {
+  const describe = (DESCRIPTIONS[name] ?? layOut) as (output: unknown) => string;
+  return describe(output);
+}
+
+function describeStops({ stops }: { stops: Stop[] }): string {
+  return stops.length > 0 ? `${colors.red("Stopped:")} ${printable(stoppedText(stops))}.` : "Nothing is stopped.";
+}
+
+function stoppedText(stops: Stop[]): string {
+  return stops
+    .map(({ tool, by, reason }) => `${tool ?? "all writes"}, by ${by}${reason ? ` (${reason})` : ""}`)
+    .join("; ");
+}
+
+function describeActivation(version: PolicyVersion): string {
+  return `The active policy is ${printable(versionText(version))}.`;
+}
+
+function versionText(version: PolicyVersion): string {
+  const name = version.name ? `${version.name}, ` : "";
+  return `version ${version.version} (${name}${shortHash(version)}), from a ${version.source} by ${version.author}`;
+}
+
+function shortHash({ hash }: PolicyVersion): string {
+  return hash.slice(0, SHORT_HASH_LENGTH);
+}
+
+/** A reviewer sees the exact call, so nothing is shortened. */
+function describeApproval(approval: ApprovalView): string {
+  const { id, status, agent, session, tool, args, context, facts, rule, reason, votes, rejection, expires } = approval;
+  const needs = approval.rules.flatMap(({ approvers }) => {
+    if (approvers === undefined) return [];
+    if (approvers === "user") return "the host's user";
+    return `${approvers.count} ${approvers.group ? `from ${approvers.group}` : "reviewers"}`;
+  });
+  const approvedBy = votes.map(({ by }) => by);
+  const call = { tool, args, context, facts: facts === "{}" ? undefined : facts, agent, session };
+  const answers = { needs, approvedBy, rejectedBy: rejection?.by, note: rejection?.note, expires };
+  return `${colors.bold(id)}  ${status}\n${layOut({ ...call, rule, reason, ...answers }).replace(/^/gm, "  ")}`;
+}
+
+function describeAnswer(approval: ApprovalView): string {
+  if (approval.status === "pending") return `Noted. The call needs more approvals:\n${describeApproval(approval)}`;
+  const next = approval.status === "approved" ? " The call runs when the agent repeats it." : "";
+  return `${approval.id} is ${approval.status}.${next}`;
+}

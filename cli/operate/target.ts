@@ -1,0 +1,89 @@
+// What an operating command acts on: a gateway at an address, the gateway that serves a state folder, or a local guard.
+
+import { existsSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { OperationName } from "../../runtime/guard/operations/index.js";
+import type { Actor } from "../../runtime/guard/views.js";
+import { DEFAULT_STATE, repeated } from "../gateway/arguments.js";
+import { openKeys } from "../gateway/keys.js";
+import { LOOPBACK, liveHolder } from "../gateway/state-lock.js";
+import { signToken } from "../gateway/token.js";
+import { Failure, UsageError } from "../support/failure.js";
+import { gatewayTarget } from "./gateway-target.js";
+import { guardTarget, holdsGuard } from "./guard-target.js";
+
+const COMMAND_TOKEN_MS = 3_600_000;
+
+export interface Target {
+  /** Gives the operation's output, or rejects with an `OperationError`. */
+  operate(name: OperationName, input: object): Promise<unknown>;
+  close?(): Promise<void>;
+}
+
+export interface TargetOptions {
+  url?: string;
+  token?: string;
+  state?: string;
+  as?: string;
+  asGroup?: string[];
+}
+
+export function addTargetOptions(command: Command): Command {
+  return command
+    .optionsGroup("Where:")
+    .option("--url <url>", "a gateway's address (default: REMIT_URL)")
+    .option("--token <token>", "a credential for it (default: REMIT_TOKEN)")
+    .option(
+      "--state <folder>",
+      `the state of a local guard, or of a running \`remit serve\` (default: ${DEFAULT_STATE})`,
+    )
+    .option("--as <name>", "with --state, who is acting (default: your user name)")
+    .option("--as-group <group>", "with --state, a reviewer group that they are in; may repeat", repeated)
+    .optionsGroup("Options:");
+}
+
+export async function withTarget<Result>(options: TargetOptions, use: (target: Target) => Promise<Result>) {
+  const target = await openTarget(options);
+  try {
+    return await use(target);
+  } finally {
+    await target.close?.();
+  }
+}
+
+async function openTarget(options: TargetOptions): Promise<Target> {
+  if (options.url && options.state) throw new UsageError("--url and --state name two different things", "give one");
+  const url = options.state ? undefined : (options.url ?? process.env.REMIT_URL);
+  const token = (options.token ?? (url && process.env.REMIT_TOKEN))?.trim();
+  if (url) {
+    if (!token) throw new UsageError("the gateway needs a credential", "give --token, or set REMIT_TOKEN");
+    if (options.as || options.asGroup) throw new UsageError("--as goes with --state; a credential names its holder");
+    return gatewayTarget(url, token);
+  }
+  if (token) throw new UsageError("--token needs the gateway's address", "give --url, or set REMIT_URL");
+  return localTarget(options.state ?? DEFAULT_STATE, {
+    name: options.as ?? userInfo().username,
+    // Whoever can read the folder holds its keys.
+    roles: ["operator", "reviewer", "host"],
+    groups: options.asGroup,
+  });
+}
+
+async function localTarget(stateFolder: string, actor: Actor): Promise<Target> {
+  const port = (await liveHolder(stateFolder))?.port;
+  // A `stop` that reached only one of the two would look like success.
+  if (port && holdsGuard(stateFolder)) {
+    throw new UsageError(`${stateFolder} holds both a local guard and a running gateway`, "give each its own --state");
+  }
+  if (port) {
+    const claims = { sub: actor.name, role: actor.roles, groups: actor.groups, lifetimeMs: COMMAND_TOKEN_MS };
+    return gatewayTarget(`http://${LOOPBACK}:${port}`, await signToken(openKeys(stateFolder), claims));
+  }
+  if (holdsGuard(stateFolder)) return guardTarget(stateFolder, actor);
+  if (existsSync(join(stateFolder, "objects"))) {
+    throw new Failure(`the gateway whose state is in ${stateFolder} is not running`, "start it with `remit serve`");
+  }
+  throw new UsageError(`there is no guard's state in ${stateFolder}`, "give --state FOLDER, or --url and --token");
+}

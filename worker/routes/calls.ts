@@ -1,0 +1,79 @@
+// What an agent does: call a tool, propose a plan, and add to its trace.
+
+import type { Refused } from "../../runtime/guard/calls.js";
+import { call, note, plan } from "../../runtime/guard/front.js";
+import { responseFrom } from "../../runtime/http/reply.js";
+import { callerOf } from "../caller.js";
+import { Problem, problemResponse } from "../problem.js";
+import { bodyText, idempotencyKey, labelHeader, waitMs } from "../request.js";
+import { type Route, toTheEnd, type Visit } from "../route.js";
+
+const TOOLS_PATH = "/v1/tools/";
+
+export const toolRoute: Route = {
+  methods: ["POST"],
+  path: `${TOOLS_PATH}:tool`,
+  async handle(visit) {
+    const { request, gateway } = visit;
+    const { headers } = request;
+    const work = call(gateway.host, {
+      ...senderOf(visit),
+      tool: toolName(request.url),
+      idempotencyKey: idempotencyKey(headers),
+      confirmedBy: labelHeader(headers, "Remit-Confirmed-By"),
+      waitMs: waitMs(headers),
+      args: await bodyText(request),
+    });
+    const outcome = await toTheEnd(visit, work);
+    if (outcome.kind === "refused") return refusalResponse(outcome);
+    const replayed: Record<string, string> = outcome.replayed ? { "idempotent-replayed": "true" } : {};
+    return responseFrom(outcome.reply, { ...idHeaders(outcome), "remit-effect": outcome.effect, ...replayed });
+  },
+};
+
+export const planRoute: Route = {
+  methods: ["POST"],
+  path: "/v1/plans",
+  async handle(visit) {
+    const work = plan(visit.gateway.host, { ...senderOf(visit), plan: await bodyText(visit.request) });
+    const outcome = await toTheEnd(visit, work);
+    if (outcome.kind === "refused") return refusalResponse(outcome);
+    return Response.json({ id: outcome.id, steps: outcome.steps });
+  },
+};
+
+export const traceRoute: Route = {
+  methods: ["POST"],
+  path: "/v1/trace",
+  async handle(visit) {
+    const work = note(visit.gateway.host, { ...senderOf(visit), note: await bodyText(visit.request) });
+    const outcome = await toTheEnd(visit, work);
+    if (outcome.kind === "refused") return refusalResponse(outcome);
+    return Response.json({ usage: outcome.usage, needsReview: outcome.needsReview });
+  },
+};
+
+function senderOf({ request: { headers }, gateway, credential }: Visit) {
+  return {
+    caller: callerOf(credential, headers, gateway.json),
+    correlation: labelHeader(headers, "Remit-Correlation-Id"),
+  };
+}
+
+/** Decoded here, strictly and once. A router leaves a faulty escape as it stands, which gives one tool two names. */
+function toolName(url: string): string {
+  const [path = ""] = url.split("?", 1);
+  try {
+    return decodeURIComponent(path.slice(path.lastIndexOf("/") + 1));
+  } catch {
+    throw new Problem("invalid_call", "The tool's name holds a faulty percent escape.");
+  }
+}
+
+function refusalResponse(outcome: Refused & { step?: string }): Response {
+  return problemResponse({ ...outcome.refusal, step: outcome.step }, idHeaders(outcome));
+}
+
+function idHeaders({ id, correlation }: Pick<Refused, "id" | "correlation">): Record<string, string> {
+  return id ? { "remit-call-id": id, "remit-correlation-id": correlation } : {};
+}

@@ -1,0 +1,73 @@
+// What reviewers and operators do: a route for each entry in the guard's table of operations.
+
+import { type OperationName, operate, operations } from "../../runtime/guard/operations/index.js";
+import type { Operation } from "../../runtime/guard/operations/operation.js";
+import { readBounded } from "../../runtime/http/body.js";
+import { fieldValue, inputFields, operationPath } from "../../runtime/http/operations.js";
+import { Problem } from "../problem.js";
+import { type Route, toTheEnd } from "../route.js";
+
+/** Room for the largest policy that can be pushed. */
+const MAX_INPUT_BYTES = 25 << 20;
+const CHUNK_LENGTH = 1 << 16;
+const PRIVATE = { "cache-control": "no-store" };
+
+export const operationRoutes: Route[] = Object.entries(operations).map(([name, operation]: [string, Operation]) => ({
+  methods: operation.kind === "change" ? ["POST"] : ["GET", "POST"],
+  path: operationPath(name),
+  async handle(visit) {
+    const { request, gateway, credential } = visit;
+    // `operate` refuses a wrong role, whose body is not worth reading.
+    const isAllowed = operation.roles.some((role) => credential.roles.includes(role));
+    const input = isAllowed ? await inputOf(request, operation) : {};
+    const { name: subject, roles, groups } = credential;
+    const work = operate(gateway.host, { name: subject, roles, groups }, name as OperationName, input);
+    const output: unknown = await toTheEnd(visit, work);
+    if (operation.kind === "lines") return linesResponse(output as AsyncIterable<string>);
+    return Response.json(output, { headers: PRIVATE });
+  },
+}));
+
+async function inputOf(request: Request, operation: Operation): Promise<unknown> {
+  const query = new URL(request.url).searchParams;
+  if (request.method === "GET") {
+    const fields = new Map(inputFields(operation).map((field) => [field.name, field]));
+    return Object.fromEntries(Array.from(query, ([name, text]) => [name, fieldValue(fields.get(name), text)]));
+  }
+  // Ignored, `POST /v1/resume?tool=x` would resume everything.
+  if (query.size > 0) throw new Problem("invalid_input", "A POST takes its input as a JSON body, not in the query.");
+  const bytes = await readBounded(request, MAX_INPUT_BYTES);
+  if (bytes.length > MAX_INPUT_BYTES) throw new Problem("too_large", `The body is over ${MAX_INPUT_BYTES >> 20} MiB.`);
+  try {
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes) || "{}");
+  } catch {
+    throw new Problem("invalid_input", "The body is not JSON.");
+  }
+}
+
+/** A failure before the first chunk gets a refusal. A later one breaks the stream off, which clients see as an error. */
+async function linesResponse(lines: AsyncIterable<string>): Promise<Response> {
+  const chunks = inChunks(lines);
+  const first = await chunks.next();
+  const body = new ReadableStream<Uint8Array>({
+    start: (controller) => controller.enqueue(first.value ?? new Uint8Array()),
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  return new Response(body, { headers: { "content-type": "application/jsonl", ...PRIVATE } });
+}
+
+async function* inChunks(lines: AsyncIterable<string>): AsyncGenerator<Uint8Array, undefined> {
+  const encoder = new TextEncoder();
+  let text = "";
+  for await (const line of lines) {
+    text += `${line}\n`;
+    if (text.length < CHUNK_LENGTH) continue;
+    yield encoder.encode(text);
+    text = "";
+  }
+  if (text) yield encoder.encode(text);
+}
