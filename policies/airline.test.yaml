@@ -272,3 +272,38 @@ tests:
   - name: a second certificate needs a person
     call: { <<: *certificate, history: { tools: [send_certificate] } }
     expect: { action: escalate, rule: second-certificate }
+
+  # Whole conversations, with the records looked up
+  - name: a delayed trip is moved, and then apologised for once
+    stubs: &records
+      - { tool: get_user_details, result: *gold }
+      - { tool: get_reservation_details, result: { <<: *trip, flights: [*delayed, *back] } }
+      - { tool: get_flight, args: { flight_number: XA1 }, result: *XA1 }
+      - { tool: get_flight, args: { flight_number: XA2 }, result: *XA2 }
+    steps:
+      - call: &apology { tool: send_certificate, args: { user_id: ada, amount: 100 } }
+        expect: { rule: certificate-is-owed, ran: false }
+      - call: &move { tool: update_reservation_flights, args: *new_flights }
+        result: *trip
+      - call: *apology
+        stubs: [{ tool: get_reservation_details, result: *trip }]
+        expect: { action: allow, ran: true }
+      - call: *apology
+        expect: { ran: false }
+  - name: a change that the airline turned down earns no certificate
+    stubs: *records
+    steps:
+      - { call: *move, result: "Error: not enough seats" }
+      - { call: *apology, expect: { rule: certificate-is-owed, code: matched } }
+  - name: a booking that is sent twice is made once
+    stubs: *records
+    steps:
+      - { call: &send_booking { tool: book_reservation, args: *booking }, result: *trip }
+      - { call: *send_booking, expect: { ran: false, replayed: true } }
+  - name: certificates stop at 2,000 a month, over any number of conversations
+    stubs: [{ tool: get_reservation_details, result: { <<: *trip, flights: [*cancelled] } }, { tool: get_user_details, result: *gold }, { tool: get_flight, result: *XA1 }]
+    steps:
+      - call: &complain { tool: send_certificate, args: { user_id: ada, amount: 200 }, context: { session: "call-${n}" } }
+        times: 10
+      - call: { <<: *complain, context: { session: one-more } }
+        expect: { code: limit_exceeded }

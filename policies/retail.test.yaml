@@ -148,16 +148,29 @@ tests:
   - name: three mugs out of two
     call: { <<: *return, args: { <<: *mugs, item_ids: [mug-small, mug-small, mug-small] } }
     expect: { action: block, rule: items-from-the-order }
+
+  # A whole conversation, with the records looked up
+  - name: items are changed once, even if the order's status lags behind
+    stubs:
+      - { tool: get_user_details, result: *ada }
+      - { tool: get_order_details, result: *order }
+      - { tool: get_product_details, result: *lamp }
+    steps:
+      - { call: { tool: modify_pending_order_items, args: *swap }, result: *order }
+      - call: { tool: cancel_pending_order, args: { order_id: O1, reason: no longer needed } }
+        expect: { rule: items-change-once, ran: false }
 ---
 # A host that signs nobody in.
 policy: ./retail.yaml
 tests:
-  - name: nothing is read before the customer is identified
-    call: { tool: get_user_details, args: { user_id: ada }, history: {} }
-    expect: { action: block, rule: identify-first }
-  - name: the first person identified is the customer
-    call: { tool: get_user_details, args: { user_id: ada }, history: { identified: [ada, bo] } }
-    expect: allow
-  - name: and a second is not
-    call: { tool: get_user_details, args: { user_id: bo }, history: { identified: [ada, bo] } }
-    expect: { action: block, rule: own-account }
+  - name: the first person who is identified is the customer
+    steps:
+      - call: &ada { tool: get_user_details, args: { user_id: ada } }
+        expect: { action: block, rule: identify-first }
+      - { call: { tool: find_user_id_by_email, args: { email: typo@shop.example } }, result: "Error: user not found" }
+      - { call: *ada, expect: { action: block, rule: identify-first } }
+      - { call: { tool: find_user_id_by_email, args: { email: ada@shop.example } }, result: ada }
+      - { call: { tool: find_user_id_by_email, args: { email: bo@shop.example } }, result: bo }
+      - { call: *ada, expect: allow }
+      - call: { tool: get_user_details, args: { user_id: bo } }
+        expect: { action: block, rule: own-account }
