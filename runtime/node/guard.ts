@@ -49,6 +49,7 @@ const UNWRITABLE = "";
 export class Guard {
   /** For the functions of the front, which keep JSON as text. */
   readonly host: Host;
+  private closing: Promise<void> | undefined;
 
   constructor(private readonly local: LocalHost) {
     this.host = local.host;
@@ -97,11 +98,22 @@ export class Guard {
 
   /** Waits for the calls under way. */
   close(): Promise<void> {
-    return this.local.close();
+    this.closing ??= this.local.close();
+    return this.closing;
   }
 
-  private requestOf({ context, args = "{}", ...call }: GuardCall): AdmitRequest {
-    const { tool, idempotencyKey, correlation, waitMs, confirmedBy, ticket, hostAsksUser } = call;
+  private requestOf(call: GuardCall): AdmitRequest {
+    const {
+      tool,
+      args = "{}",
+      context,
+      idempotencyKey,
+      correlation,
+      waitMs,
+      confirmedBy,
+      ticket,
+      hostAsksUser,
+    } = call ?? {};
     const options = { idempotencyKey, correlation, waitMs, confirmedBy, ticket, hostAsksUser };
     return { caller: this.callerOf({ context }), tool, args: textOf(args), ...options };
   }

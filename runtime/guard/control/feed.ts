@@ -10,15 +10,15 @@ import { register } from "./sessions.js";
 
 export interface Report {
   view: SessionView;
-  /** The record before the first of these. */
-  previous: ChainHead;
+  /** Where the chain's stored records start from. */
+  start: ChainHead;
   records: (ChainHead & { header: string })[];
 }
 
 /** Each sees every record's header exactly once, in its session's order, inside the report's transaction. */
 const READERS: ((control: Control, chain: string, records: TraceHeader[]) => void)[] = [feedInbox, feedCorrelations];
 
-export function takeReport(control: Control, { view, previous, records }: Report): void {
+export function takeReport(control: Control, { view, start, records }: Report): void {
   const { sql } = control;
   const chain = sessionName(view);
   const [row] = sql.query<{ checkpoint: string | null }>("SELECT checkpoint FROM session_index WHERE name = ?", chain);
@@ -30,7 +30,7 @@ export function takeReport(control: Control, { view, previous, records }: Report
   const headers = fresh.map(({ header }): TraceHeader => JSON.parse(header));
   for (const read of READERS) read(control, chain, headers);
   // A chain that no longer passes through its signed head has been rewritten. The old head stays, to prove that.
-  const isContinuous = [previous, ...records].some(({ seq, hash }) => seq === known.seq && hash === known.hash);
+  const isContinuous = [start, ...records].some(({ seq, hash }) => seq === known.seq && hash === known.hash);
   sql.query(
     "UPDATE session_index SET status = ?, updated = ?, view = ?, checkpoint = ? WHERE name = ?",
     ...[view.status, view.updated, JSON.stringify(view)],

@@ -14,14 +14,17 @@ async function report(session: Session): Promise<void> {
   const end = session.transact(() => session.head.seq);
   for (;;) {
     const batch = session.transact(() => {
-      const previous = session.state.reported;
-      return { view: session.view(), previous, records: previous.seq < end ? session.chain.headers(previous.seq) : [] };
+      const { reported, expired } = session.state;
+      if (reported >= end) return undefined;
+      // It starts with the last record that Control has, as it is stored now, so that Control sees if that was changed.
+      const records = session.chain.headers(reported - 1);
+      return { view: session.view(), records, start: expired };
     });
-    const last = batch.records.at(-1);
-    if (!last) return;
+    const last = batch?.records.at(-1)?.seq;
+    if (!batch || !last) return;
     await toControl(session.host.transport)("report", batch);
     session.transact(() => {
-      if (last.seq > session.state.reported.seq) session.change({ reported: { seq: last.seq, hash: last.hash } });
+      if (last > session.state.reported) session.change({ reported: last });
     });
   }
 }

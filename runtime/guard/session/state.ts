@@ -19,7 +19,7 @@ export interface SessionState extends SessionRef {
   attempted: string[];
   plan?: BoundPlan;
   /** The last record that Control has. */
-  reported: ChainHead;
+  reported: number;
   /** The last record that was deleted for its age. */
   expired: ChainHead;
 }
@@ -44,7 +44,7 @@ export function freshState(now: number) {
 }
 
 export function firstState({ agent, session }: SessionRef, now: number): SessionState {
-  return { agent, session, epoch: 0, ...freshState(now), reported: EMPTY_CHAIN, expired: EMPTY_CHAIN };
+  return { agent, session, epoch: 0, ...freshState(now), reported: 0, expired: EMPTY_CHAIN };
 }
 
 export function freshTally(now: number): Tally {

@@ -39,7 +39,7 @@ export async function keepUp(session: Session): Promise<void> {
     const expiry = expireApprovals(session);
     const due = session.intents.nextDue();
     // While calls are under way it keeps ringing, so that a crash is noticed soon.
-    const soon = isBusy || state.reported.seq < head.seq ? now + retryMs : undefined;
+    const soon = isBusy || state.reported < head.seq ? now + retryMs : undefined;
     session.alarm.next(soon, sweep, expiry, deletion, isBusy ? undefined : due);
   });
 }
@@ -54,7 +54,7 @@ function deleteOldRecords(session: Session): number | undefined {
   const until = session.now - traceRetentionMs;
   const slackMs = Math.min(DELETION_INTERVAL_MS, traceRetentionMs / 10);
   if (first.time + slackMs > until) return first.time + slackMs + traceRetentionMs;
-  const expired = session.chain.deleteOldest(until, session.state.reported.seq);
+  const expired = session.chain.deleteOldest(until, session.state.reported);
   if (expired) {
     session.change({ expired });
     session.record({ type: "expired", through: expired.seq, throughHash: expired.hash });

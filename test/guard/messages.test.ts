@@ -1,0 +1,93 @@
+// The guarantees when messages between objects are lost, repeated or overtaken.
+
+import { expect, test } from "vitest";
+import { verifyExport } from "../../runtime/guard/trace/verify.js";
+import { openOnObjects, unreliably } from "./hosts/objects.js";
+import { fate, fates, openWorld, PUBLIC_KEY, pause, reply, shop, times } from "./suite/world.js";
+
+const CAP = { id: "cap", tool: "refund", sum: "args.amount", max: 1000 };
+const start = (carry, source = shop({ limits: [CAP] }), settings = {}) =>
+  openWorld((options) => openOnObjects(options, carry), source, settings);
+
+test.each([1, 2, 3])("keys, limits, locks and the record hold on an unreliable network (seed %i)", async (seed) => {
+  const lookup = { order: { tool: "get_order", args: { id: "args.order" } } };
+  const tools = { refund: { class: "adjust", idempotency: ["args.case"], lookup } };
+  const world = await start(unreliably(seed), shop({ tools, limits: [CAP] }));
+  const busy = new Set();
+  let overlaps = 0;
+  world.tools.refund = async ({ order }) => {
+    if (busy.has(order)) overlaps++;
+    busy.add(order);
+    await pause(1);
+    busy.delete(order);
+  };
+  const refund = (id, session) => world.call("refund", { case: id, order: id % 5, amount: 40 }, { session });
+  await times(80, (index) => refund(index % 40, `s${index % 7}`));
+  await world.advance(60_000);
+  for (let id = 0; id < 40; id++) await refund(id, "last");
+  const paid = world.ran("refund").map(({ args }) => args);
+  expect([paid.length, new Set(paid).size, overlaps]).toEqual([25, 25, 0]);
+  expect((await verifyExport(await world.exported(), PUBLIC_KEY)).ok).toBe(true);
+});
+
+test("a release that overtakes its hold still wins", async () => {
+  const late = [];
+  let isSlow = true;
+  const world = await start(async (_to, { method, input }, deliver) => {
+    if (!isSlow || method !== "apply" || !input[0].amounts?.length) return deliver();
+    late.push(deliver);
+    throw new Error("Timed out.");
+  });
+  expect(fate(await world.call("refund", { case: 1, amount: 1000 }))).toBe("unavailable");
+  isSlow = false;
+  for (const deliver of late) await deliver();
+  expect(fate(await world.call("refund", { case: 1, amount: 1000 }))).toBe("ran");
+});
+
+test("what a call could not give back is released later", async () => {
+  let isDown = false;
+  const world = await start(async (to, _message, deliver) => {
+    if (isDown && to.kind === "ledger") throw new Error("Unreachable.");
+    return deliver();
+  });
+  world.tools.refund = () => {
+    isDown = true;
+    return reply({}, 400);
+  };
+  await world.call("refund", { case: 1, amount: 1000 });
+  await world.advance(10_000);
+  await world.restart();
+  [isDown, world.tools.refund] = [false, undefined];
+  await expect
+    .poll(() =>
+      world
+        .advance(10_000)
+        .then(() => world.call("refund", { case: 2, amount: 1000 }))
+        .then(fate),
+    )
+    .toBe("ran");
+});
+
+test("without Control, nothing is admitted once the lease has run out", async () => {
+  let isDown = false;
+  const world = await start(async (to, _message, deliver) => {
+    if (isDown && to.kind === "control") throw new Error("Unreachable.");
+    return deliver();
+  });
+  await world.call("tag");
+  isDown = true;
+  await world.advance(1000);
+  expect(fate(await world.call("tag"))).toBe("unavailable");
+  expect((await world.records()).at(-1)).toMatchObject({ verdict: "refused", refusal: { code: "unavailable" } });
+});
+
+test("a session's concurrent calls share their messages to a hot limit", async () => {
+  let messages = 0;
+  const count = (to, _message, deliver) => {
+    if (to.kind === "ledger") messages++;
+    return deliver();
+  };
+  const world = await start(count, shop({ limits: [{ id: "hot", tool: "tag", max: 50 }] }));
+  expect(fates(await times(50, () => world.call("tag")))).toEqual({ ran: 50 });
+  expect(messages).toBeLessThan(10);
+});
