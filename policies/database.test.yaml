@@ -54,3 +54,22 @@ tests:
   - name: a harmless text cannot cover for another
     call: { tool: execute_sql, args: { query: SELECT 1, sql: VACUUM } }
     expect: { action: block, code: invalid_args }
+
+  - name: an approved change that is sent again runs once
+    steps:
+      - call: &raise { tool: execute_sql, args: { sql: UPDATE prices SET amount = amount * 1.1 } }
+        expect: escalate
+      - approve: maria
+      - call: *raise
+        expect: { ran: true }
+      - call: *raise
+        expect: { ran: false }
+  - name: a loop of queries is stopped for a minute
+    steps:
+      - call: &count { tool: query, args: { sql: SELECT count(*) FROM orders } }
+        times: 120
+      - call: *count
+        expect: { code: limit_exceeded, rule: queries-a-minute }
+      - wait: 2m
+      - call: *count
+        expect: { ran: true }

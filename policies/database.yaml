@@ -34,6 +34,7 @@ tools:
   execute_sql: &writer
     class: destructive
     misuse: Drops or empties a table, hands out access, changes rows with nobody looking, or makes one change twice.
+    # The same text twice running is a retry, and gets the first answer. To watch a value change, use a reading tool.
     idempotency: repeat
     args: *statement
   write_query: *writer
