@@ -16,7 +16,8 @@ export function allocate(bytes: usize): usize {
 
 /** Room for an `@unmanaged` class, whose fields the caller must set. */
 export function create<Record>(): Record {
-  return changetype<Record>(allocate(offsetof<Record>()));
+  const bytes = offsetof<Record>();
+  return changetype<Record>(inline.always(allocate(bytes)));
 }
 
 /** A point that `rewind` can return to. */

@@ -50,7 +50,7 @@ export function beginCall(length: i32): i32 {
   if (!policy) unreachable();
   rewind(inputStart + length + 1);
   forgetRoots();
-  return forgetFields();
+  return inline.always(forgetFields());
 }
 
 /** Reads the call between two offsets of an input of `length` bytes. */

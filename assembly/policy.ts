@@ -1,6 +1,6 @@
 // The policy that this instance decides by, and the memory that it keeps between calls:
 //
-//   static data │ the image, unless it is built in │ slots │ the input │ the arena →
+//   static data │ the image │ slots │ the input │ the arena →
 
 import { allocate, mark, rewind } from "./arena";
 import { hashBytes } from "./bytes";
@@ -13,6 +13,7 @@ import { PolicyRecord } from "./layout/policy";
 import { TextEntry } from "./layout/text-set";
 import { firstMatchingGroup } from "./matcher";
 import { findText } from "./text-set";
+import { unpack } from "./unpack";
 
 export let imageStart: usize = 0;
 /** The image's `PolicyRecord`. */
@@ -38,10 +39,9 @@ export function loadImage(size: i32): ImageFault {
 }
 
 /** Called by the source that `remit compile` generates. A module whose tables are damaged does not start. */
-export function useBuiltInImage(image: usize): void {
-  imageStart = image;
-  rewind(__heap_base);
-  if (loadImage(word(image, Header.Size)) !== ImageFault.None) unreachable();
+export function useBuiltInImage(size: i32, packed: usize): void {
+  unpack(packed, reserveImage(size));
+  if (loadImage(size) !== ImageFault.None) unreachable();
 }
 
 function adopt(): void {

@@ -2,7 +2,7 @@
 
 import { load } from "../dist/index.js";
 import { opa, opaModule } from "./peers/opa.mjs";
-import { contest, EVERY_ENGINE, lead, remitModule } from "./support/contest.mjs";
+import { contest, EVERY_ENGINE, lead, remitModule, remitPolicy } from "./support/contest.mjs";
 import { median, microsecondsEach, printTable } from "./support/measure.mjs";
 import { LARGE_CALLS, OTHER_SHAPES } from "./support/shapes.mjs";
 import { atLeast, atMost, runAsScript } from "./support/targets.mjs";
@@ -36,7 +36,7 @@ async function manyRules() {
   const contenders = {};
   for (const rules of [100, 1000, 10_000]) {
     const workload = makeWorkload({ rules });
-    const { evaluate } = await load(await remitModule(workload));
+    const { evaluate } = await remitPolicy(workload);
     contenders[rules] = { inputs: workload.calls.map((call) => Buffer.from(JSON.stringify(call))), run: evaluate };
   }
   const times = microsecondsEach(contenders);

@@ -49,7 +49,7 @@ export function findCandidates(tables: List, firstMatch: bool): Candidate {
     const firstOrder = word(rowAt(table, 0), RowRecord.Order);
     if (firstOrder >= limit) break;
     let previous = settled;
-    for (let rows = applyColumns(table, firstMatch), certain = certainRows; rows; rows &= rows - 1) {
+    for (let rows = inline.always(applyColumns(table, firstMatch)), certain = certainRows; rows; rows &= rows - 1) {
       const index = firstRow(rows);
       const row = rowAt(table, index);
       const order = word(row, RowRecord.Order);
@@ -58,7 +58,8 @@ export function findCandidates(tables: List, firstMatch: bool): Candidate {
       if (hasLink(row, RowRecord.Probes)) truth = applyProbes(row, RowRecord.Probes, truth);
       if (truth === Truth.False) continue;
       if (previous === settled) previous = settled = lastBefore(settled, firstOrder);
-      previous = insertAfter(lastBefore(previous, order), table, index, truth);
+      previous = inline.always(lastBefore(previous, order));
+      previous = inline.always(insertAfter(previous, table, index, truth));
       if (firstMatch && truth === Truth.True && !hasLink(row, RowRecord.PartProbes)) limit = order;
     }
   }

@@ -56,7 +56,7 @@ export function applyColumnRange(table: usize, first: i32, end: i32, certain: u6
         possible &= load<u64>(sets);
         certain &= load<u64>(sets + setBytes);
       }
-      cell = batchCell(0, matching);
+      cell = inline.always(batchCell(0, matching));
     }
     possible &= load<u64>(cells + cell * cellBytes);
     certain &= load<u64>(cells + cell * cellBytes + setBytes);

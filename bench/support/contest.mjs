@@ -1,7 +1,6 @@
 // Puts Remit and its peers on one workload, and checks that they agree before anything is timed.
 
-import { compile } from "../../dist/compiler.js";
-import { load } from "../../dist/index.js";
+import { compile, loadPolicy } from "../../dist/compiler.js";
 import { cedar } from "../peers/cedar.mjs";
 import { cel } from "../peers/cel.mjs";
 import { jsonLogic } from "../peers/json-logic.mjs";
@@ -14,7 +13,7 @@ const encoder = new TextEncoder();
 /** @type {Record<string, (workload: import("./workload.mjs").Workload) => unknown>} */
 const ENGINES = {
   Remit: async (workload) => {
-    const policy = await load(await remitModule(workload));
+    const policy = await remitPolicy(workload);
     return { fromBytes: (bytes) => policy.evaluate(bytes).rule, fromObject: (call) => policy.evaluate(call).rule };
   },
   "json-logic": jsonLogic,
@@ -31,6 +30,14 @@ export const EVERY_ENGINE = Object.keys(ENGINES);
  */
 export async function remitModule(workload) {
   return (await compile({ name: "bench.yaml", text: policyYaml(workload) })).wasm;
+}
+
+/**
+ * The same code and tables as in `remitModule`, without the wait for `asc`.
+ * @param {import("./workload.mjs").Workload} workload
+ */
+export function remitPolicy(workload) {
+  return loadPolicy({ name: "bench.yaml", text: policyYaml(workload) });
 }
 
 /**
