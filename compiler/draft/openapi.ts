@@ -11,8 +11,8 @@ const MAX_NAME_LENGTH = 64;
 
 export function readOpenApi(data: unknown, isWanted: (name: string) => boolean): Offer {
   const document = mapOf(data);
-  if (!(document.openapi || document.swagger) || !isMap(document.paths)) {
-    const help = Array.isArray(document.tools ?? data) ? "use --tools for this file" : "expected `openapi` and `paths`";
+  if (!(document.openapi || document.swagger)) {
+    const help = Array.isArray(document.tools ?? data) ? "use --tools for this file" : "expected the key `openapi` or `swagger`";
     throw new DraftError("this is not an OpenAPI document", help);
   }
   const offer: Offer = { title: textOf(mapOf(document.info).title), tools: [], omitted: [], notes: [], size: 0 };
@@ -21,7 +21,7 @@ export function readOpenApi(data: unknown, isWanted: (name: string) => boolean):
     offer.notes.push(`Each \`http\` path follows the upstream's address, which the document gives as ${address}`);
 
   const names = new Set<string>();
-  for (const [path, written] of Object.entries(document.paths)) {
+  for (const [path, written] of Object.entries(mapOf(document.paths))) {
     const item = resolved(document, written);
     if (item.$ref) offer.omitted.push({ name: path, reason: "it is defined in another file" });
     for (const method of METHODS.filter((name) => isMap(item[name]))) {

@@ -77,8 +77,9 @@ function parametersOf(document: DataMap, template: string, item: DataMap, operat
 
 /** The gateway writes a lone value, and repeats the key of a query for a list. Other lists are drafted as their text. */
 function urlSchema(document: DataMap, parameter: DataMap): DataMap | undefined {
-  const { required: _, ...swaggerSchema } = parameter;
-  const schema = resolved(document, parameter.schema ?? swaggerSchema);
+  const { required: _required, ...swaggerSchema } = parameter;
+  // An id often shares its schema with the answer, where it is read-only.
+  const { readOnly: _readOnly, ...schema } = resolved(document, parameter.schema ?? swaggerSchema);
   const description = textOf(parameter.description ?? schema.description) || undefined;
   const types = [schema.type].flat();
   if (parameter.content || schema.properties || types.includes("object")) return undefined;

@@ -46,6 +46,11 @@ test("a body that is built of others takes their keys and no more, less those th
   expect(draft.codeFor("save", { pet: "7", name: "Rex", id: 1 })).toBe("invalid_args");
 });
 
+test("a parameter is kept even if its schema is read-only", () => {
+  const get = { parameters: [{ name: "id", in: "path", schema: named("Id") }] };
+  expect(requestFor(draftOfApi(api({ "/pets/{id}": { get } }, { Id: { readOnly: true } })), { id: 7 })).toBe("GET /pets/7");
+});
+
 test("lists in a query take the form that the API asks for", () => {
   const list = { type: "array", items: TEXT };
   const get = { parameters: [query("tag", list), query("ids", list, { explode: false }), query("page[size]")] };
