@@ -39,9 +39,11 @@ export function namesToolSource({ mcp, tools, openapi, only, header, timeout }: 
 }
 
 export async function readOffer(options: ToolSourceOptions): Promise<Offer & { isWanted(name: string): boolean }> {
-  const { covers, DraftError, parseData, readOpenApi, readToolList } = await import("../../compiler/draft/index.js");
+  const { toolMatches, DraftError, parseData, readOpenApi, readToolList } = await import(
+    "../../compiler/draft/index.js"
+  );
   const { tools, openapi, only = ["*"] } = options;
-  const isWanted = (name: string) => only.some((pattern) => covers(pattern, name));
+  const isWanted = (name: string) => only.some((pattern) => toolMatches(pattern, name));
   const file = tools ?? openapi;
   try {
     const data = file === undefined ? await listLiveTools(options) : parseData(readText(file));

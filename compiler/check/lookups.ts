@@ -6,9 +6,9 @@ import type { Scope as ExpressionScope } from "../expression/index.js";
 import type { Tool } from "../model.js";
 import { child, toJsonText, type YamlNode } from "../parse/node.js";
 import type { Report, SourceText, Span } from "../source.js";
+import { isToolPattern } from "../tables/tool-pattern.js";
 import { checkArgument } from "./field.js";
 import type { Scope } from "./scope.js";
-import { isPattern } from "./tool-pattern.js";
 import { flagOf, namedEntries, textOf } from "./values.js";
 
 /** Each is a request before every call of the tool. */
@@ -65,7 +65,7 @@ function readLookup(name: string, node: YamlNode, names: string[], owner: Tool, 
 
 /** A lookup skips the rules, so it must be unable to change anything. */
 function findObserver({ text, span }: SourceText, { manifests, report }: Scope): Tool | undefined {
-  const tool = isPattern(text) ? undefined : manifests.find(text);
+  const tool = isToolPattern(text) ? undefined : manifests.find(text);
   if (!tool) {
     const help = didYouMean(text, manifests.names) ?? "declare it under `tools`, with `class: observe`";
     report(span, `the tool \`${text}\` has no manifest`, help);

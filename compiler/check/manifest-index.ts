@@ -1,8 +1,9 @@
 import { placeOf } from "../diagnostic.js";
 import type { ArgsSchema, Tool } from "../model.js";
 import type { Report } from "../source.js";
+import { isToolPattern, toolMatches } from "../tables/tool-pattern.js";
 import type { LayerFile } from "./layers.js";
-import { covers, isPattern, overlaps } from "./tool-pattern.js";
+import { overlaps } from "./tool-pattern.js";
 
 interface Declared {
   tool: Tool;
@@ -24,12 +25,12 @@ export class ManifestIndex {
   }
 
   find(name: string): Tool | undefined {
-    return (this.named.get(name) ?? this.patterns.find(({ tool }) => covers(tool.name, name)))?.tool;
+    return (this.named.get(name) ?? this.patterns.find(({ tool }) => toolMatches(tool.name, name)))?.tool;
   }
 
   /** The schemas of these tools, if each is named outright and has one. */
   schemasOf(tools: string[]): ArgsSchema[] | undefined {
-    const schemas = tools.flatMap((name) => (!isPattern(name) && this.find(name)?.schema) || []);
+    const schemas = tools.flatMap((name) => (!isToolPattern(name) && this.find(name)?.schema) || []);
     return schemas.length === tools.length ? schemas : undefined;
   }
 
@@ -43,15 +44,15 @@ export class ManifestIndex {
       const help = `\`${rival.tool.name}\` is declared at ${placeOf(rival.tool.span)}; to tighten it, add rules instead`;
       this.report(tool.span, `another layer already has a manifest for \`${tool.name}\``, help);
     }
-    if (isPattern(tool.name)) this.patterns.push({ tool, layer });
+    if (isToolPattern(tool.name)) this.patterns.push({ tool, layer });
     else this.named.set(tool.name, { tool, layer });
   }
 
   private rivalOf(name: string, layer: LayerFile): Declared | undefined {
     const clashes = (other: Declared) => other.layer !== layer && overlaps(other.tool.name, name);
-    if (!isPattern(name)) return this.named.get(name) ?? this.patterns.find(clashes);
+    if (!isToolPattern(name)) return this.named.get(name) ?? this.patterns.find(clashes);
     return (
-      this.patterns.find((other) => clashes(other) || covers(other.tool.name, name)) ??
+      this.patterns.find((other) => clashes(other) || toolMatches(other.tool.name, name)) ??
       // A base's exact name wins over this pattern, as it should. That of an unrelated layer must not.
       [...this.named.values()].find((other) => !layer.bases.has(other.layer) && clashes(other))
     );

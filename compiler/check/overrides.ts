@@ -3,10 +3,10 @@
 import { didYouMean, placeOf } from "../diagnostic.js";
 import type { Layer, Rule } from "../model.js";
 import type { Report, SourceText } from "../source.js";
+import { isToolPattern, toolMatches } from "../tables/tool-pattern.js";
 import type { LayerFile } from "./layers.js";
 import type { ManifestIndex } from "./manifest-index.js";
 import type { LayerRule } from "./rules.js";
-import { covers, isPattern } from "./tool-pattern.js";
 
 export function arrangeLayers(
   files: LayerFile[],
@@ -59,10 +59,10 @@ function findOverridden(
 
 function choosesOnlyToolsOf(rule: Rule, base: Rule, manifests: ManifestIndex): boolean {
   const tools = rule.tools.length > 0 ? rule.tools : ["*"];
-  const classOf = (tool: string) => (isPattern(tool) ? undefined : manifests.find(tool)?.class);
+  const classOf = (tool: string) => (isToolPattern(tool) ? undefined : manifests.find(tool)?.class);
   const classes = rule.classes.length > 0 ? rule.classes : tools.map(classOf);
   return (
-    (base.tools.length === 0 || tools.every((tool) => base.tools.some((pattern) => covers(pattern, tool)))) &&
+    (base.tools.length === 0 || tools.every((tool) => base.tools.some((pattern) => toolMatches(pattern, tool)))) &&
     (base.classes.length === 0 || classes.every((name) => name && base.classes.includes(name)))
   );
 }

@@ -1,6 +1,7 @@
 // Tools' names, and patterns in which `*` stands for any text.
 
 import type { Report, SourceText } from "../source.js";
+import { isToolPattern, toolMatches } from "../tables/tool-pattern.js";
 
 const ODD_CHARACTER = /[\s\p{Cc}\p{Cf}\p{Cs},|?()[\]{}^\\]/u;
 
@@ -10,7 +11,10 @@ const MAX_NAME_LENGTH = 128;
 /** Whether a server's name for a tool would, in a policy, name that tool and no other. */
 export function isToolName(name: string): boolean {
   return (
-    !["", "__proto__"].includes(name) && name.length <= MAX_NAME_LENGTH && !isPattern(name) && !ODD_CHARACTER.test(name)
+    !["", "__proto__"].includes(name) &&
+    name.length <= MAX_NAME_LENGTH &&
+    !isToolPattern(name) &&
+    !ODD_CHARACTER.test(name)
   );
 }
 
@@ -28,27 +32,9 @@ function characterName(character: string): string {
   return character === " " ? "a space" : `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-export function isPattern(name: string): boolean {
-  return name.includes("*");
-}
-
-/** Whether the pattern matches every tool that `other`, a name or a pattern, does. */
-export function covers(pattern: string, other: string): boolean {
-  const [first = "", ...middle] = pattern.split("*");
-  const last = middle.pop();
-  if (last === undefined) return pattern === other;
-  let offset = first.length;
-  for (const piece of middle) {
-    const found = other.indexOf(piece, offset);
-    if (found < 0) return false;
-    offset = found + piece.length;
-  }
-  return other.startsWith(first) && other.endsWith(last) && offset <= other.length - last.length;
-}
-
 /** Whether some tool fits both. */
 export function overlaps(a: string, b: string): boolean {
-  if (!isPattern(a) || !isPattern(b)) return covers(a, b) || covers(b, a);
+  if (!isToolPattern(a) || !isToolPattern(b)) return toolMatches(a, b) || toolMatches(b, a);
   const [startA, startB] = [a.slice(0, a.indexOf("*")), b.slice(0, b.indexOf("*"))];
   const [endA, endB] = [a.slice(a.lastIndexOf("*") + 1), b.slice(b.lastIndexOf("*") + 1)];
   return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));

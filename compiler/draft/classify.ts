@@ -43,7 +43,12 @@ export function classify(tool: OfferedTool, prefix?: string): Proposal {
   const words = wordsOf(tool.name);
   const isPadding = words[0] === prefix || (words[0] === "post" && tool.http?.method === "POST");
   const name = words.slice(isPadding ? 1 : 0);
-  const clues = [...cluesInName(name), ...cluesInRequest(tool), ...cluesInArguments(tool.args), ...cluesInProse(tool)];
+  const clues = [
+    ...cluesInName(name, tool),
+    ...cluesInRequest(tool),
+    ...cluesInArguments(tool.args),
+    ...cluesInProse(tool),
+  ];
   const read = clues.length === 0 && reasonToRead(name, tool);
   if (read) return { class: "observe", why: read, isWrite: false };
 
@@ -91,10 +96,11 @@ function writeVerbsInOption(words: string[]): string[] {
   return isOneRead ? words.filter((word) => DESTROYING_VERBS.has(word)) : writeVerbsIn(words);
 }
 
-function cluesInName(name: string[]): Clue[] {
+function cluesInName(name: string[], { http }: OfferedTool): Clue[] {
   const clues = writeVerbsIn(name).map((word) => ({ word, why: `its name says \`${word}\`` }));
-  const joiner = name.find((word) => word === "and" || word === "then");
-  return joiner ? [...clues, { word: joiner, why: "its name says that it does two things" }] : clues;
+  // The verb after it may be one that is not known here.
+  const joiner = http?.method !== "GET" && name.find((word) => word === "and" || word === "then");
+  return joiner ? [...clues, { word: joiner, why: `its name goes on with \`${joiner}\`` }] : clues;
 }
 
 function cluesInRequest({ http }: OfferedTool): Clue[] {

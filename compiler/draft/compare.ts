@@ -1,7 +1,7 @@
 // Compares a policy's manifests with what their server offers now.
 
 import type { Manifest } from "../../runtime/policy-info.js";
-import { covers, isPattern } from "../check/tool-pattern.js";
+import { isToolPattern, toolMatches } from "../tables/tool-pattern.js";
 import { classify, sharedPrefix } from "./classify.js";
 import { canonicalText, isMap, mapOf, parseJson } from "./data.js";
 import type { Offer, OfferedTool } from "./offer.js";
@@ -18,11 +18,11 @@ export interface ToolChange {
 const MAX_DETAILS = 12;
 
 export function compareTools(manifests: Manifest[], { tools, omitted }: Offer): ToolChange[] {
-  const named = new Map(manifests.filter(({ tool }) => !isPattern(tool)).map((one) => [one.tool, one]));
-  const patterns = manifests.filter(({ tool }) => isPattern(tool));
+  const named = new Map(manifests.filter(({ tool }) => !isToolPattern(tool)).map((one) => [one.tool, one]));
+  const patterns = manifests.filter(({ tool }) => isToolPattern(tool));
   const prefix = sharedPrefix(tools);
   const changes = tools.flatMap((tool): ToolChange[] => {
-    const manifest = named.get(tool.name) ?? patterns.find((one) => covers(one.tool, tool.name));
+    const manifest = named.get(tool.name) ?? patterns.find((one) => toolMatches(one.tool, tool.name));
     // The author has seen this very definition, so whatever else differs is the author's own edit.
     if (manifest?.fingerprint === tool.fingerprint) return [];
     const proposal = classify(tool, prefix);

@@ -7,7 +7,7 @@ import { DraftError, listOf, mapOf, textOf } from "./data.js";
 import { type Offer, type OfferedTool, TOO_LARGE } from "./offer.js";
 import { commentText, entryLines, scalarText } from "./yaml-text.js";
 
-export { covers } from "../check/tool-pattern.js";
+export { toolMatches } from "../tables/tool-pattern.js";
 export { DraftError, parseData } from "./data.js";
 export { readOpenApi } from "./openapi.js";
 export { readToolList } from "./tool-list.js";

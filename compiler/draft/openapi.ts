@@ -12,7 +12,9 @@ const MAX_NAME_LENGTH = 64;
 export function readOpenApi(data: unknown, isWanted: (name: string) => boolean): Offer {
   const document = mapOf(data);
   if (!(document.openapi || document.swagger)) {
-    const help = Array.isArray(document.tools ?? data) ? "use --tools for this file" : "expected the key `openapi` or `swagger`";
+    const help = Array.isArray(document.tools ?? data)
+      ? "use --tools for this file"
+      : "expected the key `openapi` or `swagger`";
     throw new DraftError("this is not an OpenAPI document", help);
   }
   const offer: Offer = { title: textOf(mapOf(document.info).title), tools: [], omitted: [], notes: [], size: 0 };

@@ -112,6 +112,8 @@ function bodyOf(
   const types = Object.keys(content);
   if (!takesBody && body.required === true)
     throw new Omission("it needs a body, which GET and DELETE are sent without");
+  if (!takesBody && types.length > 0)
+    notes.push("Its optional body is left out, since GET and DELETE are sent without one.");
   if (!takesBody || types.length === 0) return {};
 
   const type =

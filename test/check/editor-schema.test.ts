@@ -9,7 +9,7 @@ const validate = new Ajv({ allowUnionTypes: true }).compile(schema);
 const examples = readdirSync("policies", { recursive: true }).filter((name) => /(?<!\.test)\.yaml$/.test(name));
 
 test.each(examples)("editors accept policies/%s", (name) => {
-  validate(parse(readFileSync(`policies/${name}`, "utf8"), { merge: true }));
+  validate(parse(readFileSync(`policies/${name}`, "utf8"), { merge: true, maxAliasCount: -1 }));
   expect(validate.errors).toBeNull();
 });
 
