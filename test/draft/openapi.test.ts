@@ -48,7 +48,9 @@ test("a body that is built of others takes their keys and no more, less those th
 
 test("a parameter is kept even if its schema is read-only", () => {
   const get = { parameters: [{ name: "id", in: "path", schema: named("Id") }] };
-  expect(requestFor(draftOfApi(api({ "/pets/{id}": { get } }, { Id: { readOnly: true } })), { id: 7 })).toBe("GET /pets/7");
+  expect(requestFor(draftOfApi(api({ "/pets/{id}": { get } }, { Id: { readOnly: true } })), { id: 7 })).toBe(
+    "GET /pets/7",
+  );
 });
 
 test("lists in a query take the form that the API asks for", () => {
