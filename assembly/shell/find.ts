@@ -3,6 +3,7 @@
 import { Char } from "../char";
 import { Effect } from "../layout/shell";
 import { Folder, goTo } from "./folder";
+import { Line } from "./line";
 import { findOption, UNLISTED } from "./options";
 import { addOutput, addUnknownWrite, addWrite, lastPart, loseParts } from "./parts";
 import { fillIn, runCommand } from "./run";
@@ -32,6 +33,7 @@ export function runFind(program: usize, first: Word): void {
       const before = lastPart;
       if (previous) runCommand(fillIn(command, word, true, NO_WORD, WordFlag.Operand | WordFlag.Several));
       if (effects & Effect.Elsewhere) loseParts(before);
+      Line.effects |= effects;
       goTo(folders);
       if (!word) break;
     } else {

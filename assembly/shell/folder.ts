@@ -3,7 +3,9 @@
 
 import { allocate } from "../arena";
 import { Char } from "../char";
+import { Effect } from "../layout/shell";
 import { Folders, Path, readFolders, resolve, Spelling, UNKNOWN_FOLDER } from "../path/resolve";
+import { Line } from "./line";
 import { Word, WordFlag } from "./word";
 
 export const SOMEWHERE: u32 = 1;
@@ -87,9 +89,14 @@ export function changeFolder(target: Word): void {
     if (!isRelative(target)) break;
   }
   Folder.here = reached;
-  Folder.moves++;
+  noteMove();
 }
 
-export function isRelative(word: Word): bool {
+export function noteMove(): void {
+  Folder.moves++;
+  Line.effects |= Effect.Elsewhere;
+}
+
+function isRelative(word: Word): bool {
   return word.first !== Char.Slash && !(word.flags & WordFlag.Home);
 }

@@ -94,7 +94,10 @@ export function literalOutput(before: ShellPart, start: usize): Word {
   const heredoc = Heredocs.latest;
   if (failed() || !heredoc || before.following !== lastPart || load<u32>(start) !== CAT) return NO_WORD;
   const delimiter = heredoc.delimiter;
-  const isAlone = delimiter.source - start - 6 <= 1 && delimiter.sourceEnd + 1 === heredoc.bodyStart;
+  const isAlone =
+    load<u16>(start, 4) === (Char.Less | (Char.Less << 8)) &&
+    delimiter.source - start - 6 <= 1 &&
+    delimiter.sourceEnd + 1 === heredoc.bodyStart;
   if (!isAlone || heredoc.stripsTabs || !(delimiter.flags & WordFlag.Quoted)) return NO_WORD;
   if (Line.effects & Effect.Defers) return NO_WORD;
   let end = heredoc.bodyEnd;

@@ -40,9 +40,8 @@ export function splitShell(syntax: usize, text: Value): Part {
   const readable = spend(0) && head.next !== null && (Line.effects & HIDDEN_COMMAND) !== HIDDEN_COMMAND;
   Line.at = 0;
   if (!readable) addUnreadable(start, end);
-  const places = Folder.places;
-  places.unsettled = (Line.effects & Effect.Unsettles) !== 0;
-  if (Line.effects & (Effect.Unsettles | Effect.Defers) && (Folder.moves || places.count > 2)) loseParts(head);
+  Folder.places.unsettled = (Line.effects & Effect.Unsettles) !== 0;
+  if (Line.effects & (Effect.Unsettles | Effect.Defers) && Line.effects & Effect.Elsewhere) loseParts(head);
   return head.following;
 }
 

@@ -6,7 +6,7 @@ import { link, Text, word } from "../image";
 import { Effect, ProgramRecord, Role } from "../layout/shell";
 import { Mark } from "../path/mark";
 import { runFind } from "./find";
-import { changeFolder, Folder, goTo, SOMEWHERE, widen } from "./folder";
+import { changeFolder, Folder, goTo, noteMove, SOMEWHERE, widen } from "./folder";
 import { readText, TextKind } from "./grammar";
 import { enter, Line, leave, spend } from "./line";
 import { bucketOf, findProgram, Invocation, readOptions } from "./options";
@@ -42,7 +42,7 @@ function addParts(first: Word): void {
   part.name = name;
   if (bucket === ANY_PROGRAM) {
     addUnknownWrite(first);
-    Folder.moves++;
+    noteMove();
     widen(SOMEWHERE);
   } else if (program && word(program, ProgramRecord.Role) === Role.Find) runFind(program, first);
   else if (program) {

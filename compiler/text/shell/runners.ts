@@ -90,7 +90,7 @@ export const RUNNERS: Program[] = [
   { names: "trap", role: Role.Trap, effects: Effect.Defers, options: { "-l -p": Effect.Inert } },
   { names: "source .", role: Role.Source },
   // These run commands in a syntax of their own.
-  { names: "su runuser fish csh tcsh parallel coproc repeat", role: Role.Plain, effects: Effect.Unreadable },
+  { names: "su runuser fish csh tcsh parallel coproc repeat !", role: Role.Plain, effects: Effect.Unreadable },
   {
     names: "find gfind",
     role: Role.Find,

@@ -1,0 +1,305 @@
+# For Claude Code, Gemini CLI and Codex, under their own names for tools and arguments.
+# Everyday work goes ahead, what is dangerous is blocked, and a person is asked about the rest.
+# Each part of a shell line is judged on its own. docs/shell.md says how, and what no policy can see.
+name: coding-agent
+
+tools:
+  Bash: &shell # Claude Code and Codex
+    class: destructive
+    misuse: Reads a secret, destroys work, pushes it unreviewed, or switches off its own guard.
+    idempotency: none
+  run_shell_command: *shell # Gemini CLI
+  Edit: &edit
+    class: adjust
+    misuse: Changes a secret, this policy, or a file outside the project.
+    idempotency: none
+  MultiEdit: *edit
+  Write: *edit
+  NotebookEdit: *edit
+  replace: *edit
+  write_file: *edit
+  apply_patch: *edit
+  Read: &read
+    class: observe
+    misuse: Shows the model a secret.
+  Grep: *read
+  Glob: *read
+  LS: *read
+  read_file: *read
+  grep_search: *read
+  search_file_content: *read
+  glob: *read
+  list_directory: *read
+  "*": { class: adjust, idempotency: none }
+
+rules:
+  # Secrets
+
+  - id: secrets
+    tool: "*"
+    action: block
+    reason: This file may hold secrets. Ask the user for what you need from it.
+    when: &names-a-secret
+      any:
+        - args.file_path:
+            glob: &secrets
+              - .env
+              - "**/{.env.*,.envrc,.dev.vars,.netrc,.npmrc,.pypirc,.pgpass,.git-credentials,.credentials.json}"
+              - "**/[!.]*.{pem,key,p12,pfx,tfstate}"
+              - "**/id_{rsa,ecdsa,ed25519}"
+              - "{.ssh,.aws,.azure,.gnupg,.kube,.remit}"
+              - "**/{.docker/config.json,.codex/auth.json,.gemini/oauth_creds.json,gh/hosts.yml,gcloud/credentials.db}"
+              - "**/{etc/shadow,proc/*/environ}"
+            not: { glob: "**/.env.{example,sample,template}" }
+        - args.path: { some: { glob: *secrets } }
+        - args.paths: { some: { glob: *secrets } }
+        - args.dir_path: { glob: *secrets }
+        - args.notebook_path: { glob: *secrets }
+        - args.glob: { glob: *secrets }
+        - args.include: { some: { glob: *secrets } }
+        - args.include_pattern: { glob: *secrets }
+
+  # A variable or a wildcard could stand for a secret too. Such a line is left to `possible-secrets`, which asks.
+  - id: secrets-in-shell
+    tool: &shells [Bash, run_shell_command]
+    action: block
+    reason: This command names a file that may hold secrets, or cannot be read. Ask the user for what you need.
+    when:
+      args.command: { touches: *secrets, not: { command: [echo, printf] } }
+      any:
+        - args.command: { not: { contains: &open-ended [$, "`", "*", "?", "[", xargs, -exec, -delete] } }
+        - args.command: { matches: '\B\.(env|ssh|aws|netrc|npmrc|remit)\b|\bid_(rsa|ecdsa|ed25519)\b' }
+
+  # The guard itself. If you keep this policy under another name, add that here.
+
+  - id: guard-files
+    tool: &editors [Edit, MultiEdit, Write, NotebookEdit, replace, write_file]
+    action: block
+    reason: &guard-reason Only the user may change the policy, its state, the agent's settings or Git's own files.
+    when: &edits-the-guard
+      any:
+        - args.file_path:
+            glob: &guard-files
+              - "./{policy,remit,remit.policy}.{yaml,yml,wasm}"
+              - "**/coding-agent.{yaml,wasm}"
+              - "**/{.remit,.git,.codex,node_modules/remit-policy}/**"
+              - "**/{.claude,.gemini}/settings*.json"
+              - "./.claude/{agents,commands,hooks,skills}/**"
+              - "./{.gemini/**,.mcp.json,node_modules/.bin/remit}"
+        - args.notebook_path: { glob: *guard-files }
+
+  - id: guard-files-in-shell
+    tool: *shells
+    action: block
+    reason: *guard-reason
+    when:
+      args.command: { writes: *guard-files }
+      any:
+        - args.command: { not: { contains: *open-ended } }
+        - args.command: { matches: '(policy|remit|coding-agent)\.(ya?ml|wasm)|\B\.(remit|git|claude|gemini|codex)\b' }
+
+  - id: patch-of-closed-files
+    tool: apply_patch
+    action: block
+    reason: This patch changes a secret, the policy or the agent's settings. Only the user may do that.
+    when: &patches-closed-files
+      any:
+        - args.command: { writes: *secrets, not: { writes: "**/.env.{example,sample,template}" } }
+        - args.command: { writes: *guard-files }
+
+  # Commands that are blocked
+
+  - id: destructive
+    tool: *shells
+    action: block
+    reason: This command destroys work, takes privileges or operates the guard. If it is needed, ask the user to run it.
+    when: &destructive
+      args.command:
+        command:
+          [git reset --hard, git clean -f, git push --force, git push --mirror, git checkout -f, git switch -f,
+           git checkout ., git checkout -- ., git restore ., git stash clear, git reflog expire, git filter-branch,
+           sudo, doas, mkfs, mkfs.*, fdisk, wipefs, shred, shutdown, reboot, crontab -r, chmod -R 777,
+           terraform destroy, docker system prune, docker volume prune, dropdb,
+           remit approvals, remit resume, remit push, remit token, remit hook,
+           npx remit* approvals, npx remit* resume, npx remit* push, npx remit* token, npx remit* hook]
+
+  - id: deleting-folders
+    tool: *shells
+    action: block
+    reason: This may delete a whole folder. Name the files to remove, or ask the user.
+    when:
+      args.command:
+        command: rm -r
+        not: { touches: "**/{dist,build,out,target,coverage,tmp,.next,.cache,.pytest_cache,__pycache__}/**" }
+
+  # Commands that a person sees each time
+
+  - id: pushes
+    tool: *shells
+    action: escalate
+    reason: A person approves each push or release.
+    when: &pushes
+      args.command:
+        command:
+          [git push, npm publish, cargo publish, docker push, gh pr merge, gh release create,
+           npm run deploy*, npm run publish*, npm run release*, make deploy*, make publish*, make release*]
+
+  - id: risky-options
+    tool: *shells
+    action: escalate
+    reason: With these options the command deletes things, skips checks or runs another program.
+    when:
+      args.command:
+        command:
+          [rm -r, git branch -d, git branch -D, git branch -f, git branch -M, git stash drop, git commit --no-verify,
+           git grep -O, git fetch --upload-pack, rg --pre, sort --compress-program, go test -exec]
+
+  - id: scripts-with-effects
+    tool: *shells
+    action: escalate
+    reason: This sed or awk script may run a command or open a file.
+    when:
+      args.command:
+        command: [sed, awk]
+        matches: 'system|getline|ENVIRON|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*[erwW][\s''"]'
+
+  - id: secret-variables
+    tool: *shells
+    action: escalate
+    reason: This line reads a variable that may hold a secret.
+    when:
+      args.command: { matches: '\$\{?\w*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)' }
+
+  # Gemini CLI can start a command in another folder. Paths are still read from the project's, so they may be wrong.
+  - id: another-folder
+    tool: run_shell_command
+    action: escalate
+    reason: Use `cd` in the command instead, so that its paths can be checked.
+    when:
+      args.dir_path: { exists: true, not: { glob: . } }
+      any:
+        - args.dir_path: { not: { glob: ./** } }
+        - args.command: { writes: /** }
+
+  # Everyday commands
+
+  - id: opens-no-file
+    tool: *shells
+    action: allow
+    when: &opens-no-file
+      any:
+        - args.command:
+            command:
+              [cd, pushd, popd, pwd, ls, echo, printf, test, "[", "[[", "true", "false", ":", exit, break, continue,
+               sleep, which, command -v, basename, dirname, realpath, stat, seq, whoami, uname, wait, read, export,
+               set -e, set -u, set -x, set -eu, set -ex, set -o pipefail, set -euo pipefail]
+        - args.command:
+            sets:
+              [CI, DEBUG, NODE_ENV, NO_COLOR, FORCE_COLOR, PORT, TZ, LANG, LC_ALL, RUST_LOG, RUST_BACKTRACE, CGO_ENABLED,
+               PYTHONUNBUFFERED, PYTHONDONTWRITEBYTECODE, d, f, i, n, x, dir, file, line, name]
+
+  - id: possible-secrets
+    tool: *shells
+    action: escalate
+    reason: A variable or wildcard here could stand for a file of secrets. Name the files to go ahead without asking.
+    when:
+      args.command: { touches: *secrets }
+
+  - id: reading
+    tool: *shells
+    action: allow
+    when: &reading
+      args.command:
+        command:
+          [cat, head, tail, nl, wc, grep, egrep, rg, find, tree, du, df, diff, cmp, comm, sort, uniq, cut, tr, paste,
+           column, sed, awk, jq, xargs, file, od, date, sha256sum, shasum, md5sum,
+           git status, git diff, git log, git show, git blame, git grep, git ls-files, git rev-parse, git describe,
+           git shortlog, git merge-base, git remote -v, git branch, git add, git commit,
+           git --no-pager diff, git --no-pager log, git --no-pager show,
+           git -C * status, git -C * diff, git -C * log, git -C * show,
+           gh pr view, gh pr list, gh pr diff, gh pr checks, gh issue view, gh issue list, gh run view, gh run list]
+
+  - id: near-the-guard
+    tool: *shells
+    action: escalate
+    reason: This command could change the policy, the agent's settings or Git's own files.
+    when:
+      args.command: { touches: *guard-files }
+
+  # These run the project's own code, which the agent can edit. Only a sandbox confines what that code does.
+  - id: building
+    tool: *shells
+    action: allow
+    when:
+      args.command:
+        command:
+          [npm test, npm run, npm ci, npm ls, pnpm test, pnpm run, pnpm build, pnpm lint, yarn test, yarn run, yarn build,
+           yarn lint, bun test, node --test, node --version, tsc, eslint, prettier, vitest, jest,
+           npx tsc, npx eslint, npx prettier, npx biome, npx vitest, npx jest, npx playwright test,
+           pytest, python -m pytest, python3 -m pytest, python -m unittest, python3 -m unittest, python --version,
+           python3 --version, uv run pytest, uv run ruff, ruff, mypy, black,
+           cargo build, cargo check, cargo test, cargo clippy, cargo fmt, go build, go test, go vet, go fmt, gofmt,
+           make, cmake --build, ctest, mvn test, mvn compile, ./gradlew test, ./gradlew build, dotnet build, dotnet test,
+           git fetch, git switch, git checkout -b, git stash, git restore --staged, git mv,
+           remit check, remit test, remit explain, npx remit check, npx remit test, npx remit explain,
+           mkdir, rmdir, touch, cp, mv, rm, tee, chmod +x]
+
+  # Edits
+
+  - id: writes-in-project
+    tool: [Bash, run_shell_command, apply_patch]
+    action: allow
+    when:
+      args.command: { writes: ./** }
+
+  - id: writes-outside-project
+    tool: *shells
+    action: block
+    reason: &outside-reason Only files inside the project may be changed.
+    when:
+      args.command: { writes: /**, not: { writes: /tmp/** } }
+      not:
+        args.command: { contains: *open-ended }
+
+  - id: edits-in-project
+    tool: *editors
+    action: allow
+    when: &edits-in-project
+      any:
+        - args.file_path: { glob: [./**, ~/.claude/plans/**, ~/.claude/projects/*/memory/**] }
+        - args.notebook_path: { glob: ./** }
+
+  - id: edits-outside-project
+    tool: [Edit, MultiEdit, Write, NotebookEdit, replace, write_file, apply_patch]
+    action: block
+    reason: *outside-reason
+
+  # Other tools
+
+  - id: looking-and-planning
+    tool:
+      [Read, Grep, Glob, LS, WebSearch, Agent, Task, TodoWrite, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskOutput,
+       TaskStop, BashOutput, KillShell, Skill, ToolSearch, AskUserQuestion, EnterPlanMode, ExitPlanMode,
+       read_file, grep_search, search_file_content, glob, list_directory, google_web_search, write_todos, ask_user,
+       activate_skill, get_internal_docs, update_topic, enter_plan_mode, exit_plan_mode,
+       update_plan, spawn_agent, view_image]
+    action: allow
+
+  - id: everything-else
+    tool: "*"
+    action: escalate
+    reason: The policy does not list this as everyday work, so a person decides.
+
+never:
+  - { id: no-tool-opens-a-secret, tool: "*", when: *names-a-secret }
+  - id: no-command-opens-a-secret
+    tool: *shells
+    when: { args.command: { touches: *secrets }, not: *opens-no-file }
+  - { id: no-destructive-command, tool: *shells, when: *destructive }
+  - { id: no-unattended-push, tool: *shells, when: *pushes }
+  - { id: no-edit-of-the-guard, tool: *editors, when: *edits-the-guard }
+  - { id: no-patch-of-the-guard, tool: apply_patch, when: *patches-closed-files }
+  - id: no-command-changes-the-guard
+    tool: *shells
+    when: { args.command: { touches: *guard-files }, not: { any: [*opens-no-file, *reading] } }
+  - { id: no-edit-outside-the-project, tool: *editors, when: { not: *edits-in-project } }
