@@ -23,3 +23,6 @@ export interface Call {
 
 /** JSON as text or UTF-8 bytes. It is kept unparsed, so that numbers keep every digit. */
 export type JsonSource = string | Uint8Array;
+
+/** A call as an object, as JSON text, or as the bytes of that text. */
+export type CallInput = Call | string | ArrayBufferView | ArrayBuffer;

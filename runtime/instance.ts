@@ -21,6 +21,8 @@ const LONGEST_NAME_REMEMBERED = 256;
 
 export class Instance {
   readonly kernel: Kernel;
+  /** Its owner counts each use here. */
+  uses = 0;
   private readonly marshaller: Marshaller;
   private readonly tools = new Map<string, ToolDescription>();
   /** By the rule's position, for decisions whose text never varies. */
@@ -38,8 +40,12 @@ export class Instance {
   decideObject(call: Call): number {
     const name = call?.tool;
     const tool = typeof name === "string" && name.length <= LONGEST_NAME_REMEMBERED ? this.tool(name) : undefined;
-    const packed = tool?.reads ? this.marshaller.decide(call, tool.plan, tool.reads) : BY_TEXT;
-    return packed === BY_TEXT ? this.decideText(textOf(call)) : packed;
+    if (!tool?.reads) return this.decideText(textOf(call));
+    const { uses } = this;
+    const length = this.marshaller.write(call, tool.reads);
+    // A getter in the call may have used this instance, and written over the values.
+    if (length === BY_TEXT || this.uses !== uses) return this.decideText(textOf(call));
+    return this.kernel.exports.decide_fields(tool.plan, length);
   }
 
   /** The kernel's latest decision, whose bits are given. */

@@ -1,4 +1,4 @@
-import type { Call, Decision, JsonSource } from "./decision.js";
+import type { Call, CallInput, Decision, JsonSource } from "./decision.js";
 import { readWalks } from "./explanation.js";
 import { Instance, textOf } from "./instance.js";
 import { jsonReader } from "./json-reader.js";
@@ -20,6 +20,9 @@ export function loadModule(module: WebAssembly.Module, image?: Uint8Array): Poli
   return new LoadedPolicy(module, image && Uint8Array.from(image));
 }
 
+/** Keeps the count a small integer, which V8 stores fastest. */
+const USES_MASK = 0xfffffff;
+
 class LoadedPolicy implements Policy {
   readonly json = jsonReader((use) => this.guarded(({ kernel }) => use(kernel)));
   /** Gone after a trap, which may have left its memory in any state, until the next use. */
@@ -40,10 +43,13 @@ class LoadedPolicy implements Policy {
     return this.parsedInfo;
   }
 
-  evaluate(call: Call | JsonSource): Decision {
+  evaluate(call: CallInput): Decision {
     try {
       const instance = this.current();
-      return instance.decision(isSource(call) ? instance.decideText(call) : instance.decideObject(call));
+      const source = sourceOf(call);
+      return instance.decision(
+        source === undefined ? instance.decideObject(call as Call) : instance.decideText(source),
+      );
     } catch (error) {
       return this.failure(error);
     }
@@ -57,12 +63,12 @@ class LoadedPolicy implements Policy {
     );
   }
 
-  explain(call: Call | JsonSource): Explanation {
+  explain(call: CallInput): Explanation {
     try {
       const { rules } = this.info;
       const instance = this.current();
       const { kernel } = instance;
-      const decision = instance.decision(instance.decideText(isSource(call) ? call : textOf(call)));
+      const decision = instance.decision(instance.decideText(sourceOf(call) ?? textOf(call)));
       const wasWalked = decision.rule !== null || decision.code === "no_rule";
       return { decision, walks: wasWalked ? readWalks(kernel.text(kernel.exports.explain()), rules) : [] };
     } catch (error) {
@@ -93,6 +99,7 @@ class LoadedPolicy implements Policy {
 
   private current(): Instance {
     this.instance ??= new Instance(this.module, this.loadedImage);
+    this.instance.uses = (this.instance.uses + 1) & USES_MASK;
     return this.instance;
   }
 
@@ -120,8 +127,11 @@ class LoadedPolicy implements Policy {
   }
 }
 
-function isSource(call: Call | JsonSource): call is JsonSource {
-  return typeof call === "string" || ArrayBuffer.isView(call);
+/** The call's text or bytes, unless it is an object. */
+function sourceOf(call: CallInput): JsonSource | undefined {
+  if (typeof call === "string" || call instanceof Uint8Array) return call;
+  if (ArrayBuffer.isView(call)) return new Uint8Array(call.buffer, call.byteOffset, call.byteLength);
+  return call instanceof ArrayBuffer ? new Uint8Array(call) : undefined;
 }
 
 /** Running out of stack or memory shows as a `RangeError`. */

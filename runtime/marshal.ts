@@ -25,8 +25,8 @@ export class Marshaller {
 
   constructor(private readonly kernel: Kernel) {}
 
-  /** The packed decision, or `BY_TEXT`. */
-  decide(call: object, plan: number, reads: Branch): number {
+  /** The number of bytes that the values take, or `BY_TEXT`. */
+  write(call: object, reads: Branch): number {
     const { exports, inputStart } = this.kernel;
     if (this.words.length === 0) {
       this.words = new Int32Array(exports.memory.buffer, inputStart, STANDING_INPUT_BYTES / 4);
@@ -34,7 +34,7 @@ export class Marshaller {
     }
     this.nextTextWord = VALUE_ROOM_BYTES / 4;
     const end = isPlain(call) ? this.members(call, reads, 0) : BY_TEXT;
-    return end === BY_TEXT ? BY_TEXT : exports.decide_fields(plan, end * 4);
+    return end === BY_TEXT ? BY_TEXT : end * 4;
   }
 
   private members(object: object, branch: Branch, at: number): number {

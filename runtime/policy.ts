@@ -1,15 +1,15 @@
-import type { Call, Decision, JsonSource } from "./decision.js";
+import type { CallInput, Decision, JsonSource } from "./decision.js";
 import type { ExpressionId, FieldRef, Manifest, PolicyInfo, RuleInfo, SelectorId } from "./policy-info.js";
 
 /** A loaded policy. */
 export interface Policy {
   readonly info: PolicyInfo;
   /** Decides a call given as an object, JSON text or bytes. Never throws: what cannot be decided is blocked. */
-  evaluate(call: Call | JsonSource): Decision;
+  evaluate(call: CallInput): Decision;
   /** Decides each line of JSON Lines that is not blank. This is the quickest way to decide many calls. */
   evaluateLines(text: Uint8Array): Decision[];
   /** Decides a call, and says rule by rule why. */
-  explain(call: Call | JsonSource): Explanation;
+  explain(call: CallInput): Explanation;
   /** The manifest that covers a tool: the one under its name, else the first pattern that matches. */
   manifest(tool: string): Manifest | undefined;
   /** False when the rules block every call of this tool, whatever it holds. */
