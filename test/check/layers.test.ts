@@ -46,6 +46,14 @@ test.each([BLOCK_LARGE, ALLOW_SMALL])("an override stands in the place of { %s }
   expect(await actions(layered(rules(`${cap}, overridable: true`), team))).toBe("allow allow block block");
 });
 
+test("an override skips the rules below it, unless the base's promise forbids that", async () => {
+  const base = rules("id: review, tool: pay, action: escalate, overridable: true", BLOCK_LARGE);
+  const team = rules(`${ALLOW_ALL}, overrides: review`);
+  const promise = "never: [{ id: no-large-payment, tool: pay, when: { args.amount: { gt: 500 } } }]";
+  expect(await actions(layered(base, team))).toBe("allow allow allow allow");
+  await expect(actions(layered(base + promise, team))).rejects.toThrow("no-large-payment");
+});
+
 test("a team can tighten", async () => {
   const team = rules(BLOCK_LARGE.replace("block", "escalate"));
   expect(await actions(layered(rules(ALLOW_ALL), team))).toBe("allow escalate escalate escalate");
