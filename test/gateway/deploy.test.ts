@@ -1,0 +1,72 @@
+// What Wrangler would upload is started on workerd, and asked for a decision.
+
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { newKeys, openKeys } from "../../cli/gateway/keys.js";
+import { variablesFrom } from "../../cli/gateway/settings-options.js";
+import { signToken } from "../../cli/gateway/token.js";
+import { COMPATIBILITY } from "../../cli/gateway/worker-files.js";
+import { startWorkerd } from "../../cli/gateway/workerd.js";
+import { loadPolicy } from "../../compiler/index.js";
+import { OBJECTS } from "../../worker/bindings.js";
+import { folderWith, ROOT, remit } from "../support/cli.js";
+
+/** The first test builds it, and the second deploys it too, which saves a run of `asc`. */
+const MODULE = join(ROOT, ".wrangler/gateway/policy.wasm");
+
+async function expectToDecide(bundleFolder, variables, keys) {
+  const wasm = readdirSync(bundleFolder).find((name) => name.endsWith(".wasm"));
+  const files = new Map(["index.js", wasm].map((name) => [name, readFileSync(join(bundleFolder, name))]));
+  const objects = Object.values(OBJECTS);
+  const workerd = await startWorkerd({ files, variables, objects, storageFolder: folderWith(), port: 0 });
+  onTestFinished(() => workerd.stop());
+  const headers = { authorization: `Bearer ${await signToken(keys, { role: "host", sub: "a", lifetimeMs: 60_000 })}` };
+  const body = '{"tool":"get_order","args":{"order_id":"A"}}';
+  const decision = await (await fetch(`${workerd.url}/v1/decide`, { method: "POST", headers, body })).json();
+  expect(decision).toEqual((await loadPolicy(join(ROOT, "policies/support.yaml"))).evaluate(body));
+}
+
+test("wrangler.toml deploys a working gateway, with the settings that `serve` runs", async () => {
+  const out = folderWith();
+  const printed = execFileSync(
+    process.execPath,
+    ["node_modules/wrangler/bin/wrangler.js", "deploy", "--dry-run", "--outdir", out],
+    {
+      cwd: ROOT,
+      encoding: "utf8",
+      env: { ...process.env, WRANGLER_HIDE_BANNER: "true", NO_COLOR: "1" },
+    },
+  );
+  for (const { binding, className } of Object.values(OBJECTS))
+    expect(printed).toContain(`env.${binding} (${className})`);
+  const config = readFileSync(join(ROOT, "wrangler.toml"), "utf8");
+  for (const setting of Object.values(COMPATIBILITY)) expect(config).toContain(JSON.stringify(setting));
+
+  const keys = newKeys();
+  await expectToDecide(out, variablesFrom({}, keys), keys);
+});
+
+test("`remit deploy` uploads credentials as secrets, and leaves them nowhere else", async () => {
+  const cwd = folderWith();
+  const keys = openKeys(join(cwd, "state"));
+  const settings = ["--upstream", "https://api.example", "--write-header", "X-Api-Key: ${KEY}", "--state", "state"];
+  const wranglerArguments = ["--outdir", join(cwd, "out"), "--outfile", join(cwd, "upload")];
+  const { status, stdout, stderr } = remit(["deploy", MODULE, "--dry-run", ...settings, "--", ...wranglerArguments], {
+    cwd,
+    env: { KEY: "sk-live-12345" },
+  });
+  expect(status, stderr).toBe(0);
+  const written = stdout + stderr + readFileSync(join(cwd, "state/worker/wrangler.json"), "utf8");
+  for (const secret of ["sk-live-12345", keys.signingSecret, keys.credentials.d]) expect(written).not.toContain(secret);
+
+  const upload = readFileSync(join(cwd, "upload"), "utf8");
+  expect(upload).not.toContain(keys.credentials.d);
+  const { bindings } = JSON.parse(/^\{"main_module".*/m.exec(upload)[0]);
+  const secrets = bindings.filter(({ type }) => type === "secret_text").map(({ name }) => name);
+  expect(secrets.sort()).toEqual(["REMIT_SIGNING_SECRET", "REMIT_UPSTREAM_HEADERS"]);
+
+  const variables = Object.fromEntries(bindings.filter(({ text }) => text).map(({ name, text }) => [name, text]));
+  await expectToDecide(join(cwd, "out"), variables, keys);
+});

@@ -1,0 +1,170 @@
+// `remit serve`, `remit token` and the operating commands, as processes.
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { COMMAND_GROUPS } from "../../cli/commands.js";
+import { liveHolder } from "../../cli/gateway/state-lock.js";
+import { commandWords } from "../../cli/operate/command.js";
+import { operations } from "../../runtime/guard/operations/index.js";
+import { openGuard } from "../../runtime/node/index.js";
+import { CLI, folderWith } from "../support/cli.js";
+import { answerOf, startUpstream } from "../support/gateway.js";
+import { policyFrom } from "../support/policy.js";
+import { POLICY } from "./policy.js";
+
+/** A project folder, in which `remit` runs without holding up the upstream in this process. */
+function project() {
+  const cwd = folderWith({ "policy.yaml": POLICY });
+  const remit = (line, env = {}) =>
+    new Promise((resolve) => {
+      const args = [CLI, ...(Array.isArray(line) ? line : line.split(" "))];
+      execFile(
+        process.execPath,
+        args,
+        { cwd, env: { ...process.env, FORCE_COLOR: "0", ...env } },
+        (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
+      );
+    });
+  async function serve(...options) {
+    const child = spawn(process.execPath, [CLI, "serve", "policy.yaml", "--port", "0", "--json", ...options], { cwd });
+    const ended = Promise.all([once(child, "exit"), text(child.stderr)]);
+    onTestFinished(() => void child.kill());
+    const [line] = await once(createInterface({ input: child.stdout }), "line");
+    return { ...JSON.parse(line), child, ended };
+  }
+  return { cwd, remit, serve };
+}
+
+async function call(url, token, tool, args) {
+  const headers = { authorization: `Bearer ${token.trim()}` };
+  return answerOf(await fetch(`${url}/v1/tools/${tool}`, { method: "POST", headers, body: JSON.stringify(args) }));
+}
+
+test("every operation has a command", () => {
+  const commands = Object.values(COMMAND_GROUPS).flatMap(Object.keys);
+  expect(commands).toEqual(expect.arrayContaining(Object.keys(operations).map((name) => commandWords(name)[0])));
+});
+
+test("serve keeps its state to itself, ends with its workerd, and recovers", async () => {
+  const { cwd, remit, serve } = project();
+  const upstream = await startUpstream();
+  onTestFinished(upstream.stop);
+  const token = (await remit('token --sub bot --context {"customer":1}')).stdout;
+  expect(statSync(join(cwd, ".remit/keys.json")).mode & 0o077).toBe(0);
+  const refund = ({ url }) => call(url, token, "refund", { case_id: 1, amount: 1 });
+  const isServing = async () => Boolean(await liveHolder(join(cwd, ".remit")));
+
+  const first = await serve("--upstream", upstream.url);
+  expect((await refund(first)).status).toBe(200);
+  expect(await remit("serve policy.yaml --port 0")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("in use by another"),
+  });
+
+  first.child.kill("SIGKILL");
+  await once(first.child, "exit");
+  const refused = await remit("serve policy.yaml --port 0");
+  process.kill(first.workerd, "SIGKILL");
+  expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining(`process ${first.workerd}`) });
+  await expect.poll(isServing).toBe(false);
+
+  const second = await serve("--upstream", upstream.url);
+  expect((await refund(second)).headers.get("idempotent-replayed")).toBe("true");
+  process.kill(second.workerd, "SIGKILL");
+  expect(await second.ended).toEqual([[1, null], expect.stringContaining("workerd ended")]);
+
+  const third = await serve();
+  third.child.kill("SIGTERM");
+  expect((await third.ended)[1]).not.toContain("error");
+  await expect.poll(isServing).toBe(false);
+  expect(upstream.requests).toHaveLength(1);
+});
+
+test("the operating commands run a gateway, by its address or by its state", async () => {
+  const { cwd, remit, serve } = project();
+  const upstream = await startUpstream(({ body }, response) => (body.includes("lost") ? void response.destroy() : {}));
+  onTestFinished(upstream.stop);
+  const { url } = await serve("--upstream", upstream.url);
+  const agent = (await remit('token --sub bot --context {"session":"chat","customer":1}')).stdout;
+  const operator = { REMIT_URL: url, REMIT_TOKEN: (await remit("token --role operator --sub olu")).stdout };
+
+  const args = { case_id: "\u001b[2J\u202e", amount: 600 };
+  const { approval } = (await call(url, agent, "refund", args)).json;
+  await expect
+    .poll(async () => (await remit("approvals list")).stdout, { timeout: 20_000 })
+    .toContain('"\\u001b[2J\\u202e"');
+  expect(await remit(`approvals approve ${approval}`, operator)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("role reviewer"),
+  });
+  expect((await remit(`approvals approve ${approval} --as rae`)).stdout).toContain("is approved");
+  expect((await call(url, agent, "refund", args)).status).toBe(200);
+
+  const lost = (await call(url, agent, "refund", { case_id: "lost", amount: 1 })).headers.get("remit-call-id");
+  expect((await remit(`unknowns settle ${lost} done --result {"paid":1}`, operator)).status).toBe(0);
+  expect((await call(url, agent, "refund", { case_id: "lost", amount: 1 })).text).toBe('{"paid":1}');
+
+  writeFileSync(join(cwd, "next.yaml"), POLICY.replace("name: shop", "name: next"));
+  expect((await remit("push next.yaml", operator)).stdout).toMatch(/version 2 \(next, \w+\), from a push by olu/);
+  expect(JSON.parse((await remit("rollback --json", operator)).stdout)).toMatchObject({ version: 3, name: "shop" });
+
+  const exported = (await remit("audit export", operator)).stdout;
+  writeFileSync(join(cwd, "trace.jsonl"), `\ufeff${exported.replaceAll("\n", "\r\n")}\r\n`);
+  writeFileSync(join(cwd, "edited.jsonl"), exported.replace("600", "6"));
+  const { publicKey } = JSON.parse((await remit("status --json")).stdout);
+  expect(await remit(`audit verify trace.jsonl --public-key ${publicKey}`)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^Verified/),
+  });
+  expect(await remit("audit verify edited.jsonl", operator)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^Not verified/),
+  });
+});
+
+test("the operating commands run a local guard", async () => {
+  const { cwd, remit } = project();
+  const guard = await openGuard({
+    policy: policyFrom(POLICY),
+    state: join(cwd, "state"),
+    tools: { cancel: () => "ok" },
+  });
+  onTestFinished(() => guard.close());
+  const cancel = async (order_id) => (await guard.call({ tool: "cancel", args: { order_id } })).decision.code;
+  expect(await cancel(1)).toBe("matched");
+  expect((await remit("stop --state state --as olu --reason drill")).stdout).toBe(
+    "Stopped: all writes, by olu (drill).\n",
+  );
+  expect(await cancel(2)).toBe("stopped");
+  await remit("resume --state state");
+  expect(await cancel(2)).toBe("matched");
+});
+
+test.each([
+  ["token --sub a --role admin", "no role `admin`"],
+  ['token --sub a --context {"a":1,"a":2}', "repeats a key"],
+  ["serve policy.yaml --upstream ftp://127.0.0.1", "REMIT_UPSTREAMS.default.url"],
+  [
+    "serve policy.yaml --upstream http://127.0.0.1:9 --write-header Key:${REMIT_UNSET}",
+    "REMIT_UNSET, which is not set",
+  ],
+  ["stop", "no guard's state in .remit"],
+  ["deploy policy.yaml --decide-only", "--new-keys"],
+])("`remit %s` is wrong usage", async (line, message) => {
+  expect(await project().remit(line)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
+
+test("a damaged key file is named, and neither quoted nor replaced", async () => {
+  const { cwd, remit } = project();
+  await remit("token --sub a");
+  const path = join(cwd, ".remit/keys.json");
+  const damaged = readFileSync(path, "utf8").slice(0, -9);
+  writeFileSync(path, damaged);
+  expect((await remit("token --sub a")).stderr).toMatch(/^error: .remit.keys.json is damaged[^"]*$/);
+  expect(readFileSync(path, "utf8")).toBe(damaged);
+});
