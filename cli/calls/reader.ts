@@ -30,7 +30,7 @@ export class CallReader implements Splitter {
       this.splitter.push(chunk);
       return;
     }
-    this.held.push(chunk);
+    this.held.push(Buffer.from(chunk));
     this.heldBytes += chunk.length;
     // Looking again only when the size has doubled keeps the work linear.
     if (this.heldBytes > EAGER_BYTES && this.heldBytes < 2 * this.examinedBytes) return;

@@ -12,6 +12,7 @@ export interface CallSink {
 }
 
 export interface Splitter {
+  /** The chunk is valid only until this returns. */
   push(chunk: Buffer): void;
   end(): void;
 }

@@ -1,9 +1,10 @@
 // The POLICY argument of any command. The compiler is loaded only for YAML.
 
 import { readFileSync, statSync } from "node:fs";
+import { prebuiltKernel } from "../../compiler/kernel.js";
 import type { CheckedPolicy } from "../../compiler/model.js";
 import { isModulePath } from "../../compiler/source.js";
-import { load } from "../../runtime/load.js";
+import { loadModule } from "../../runtime/load.js";
 import type { Policy } from "../../runtime/policy.js";
 import { Failure, UsageError } from "./failure.js";
 
@@ -11,16 +12,18 @@ export const POLICY_HELP = "a YAML policy, or a compiled .wasm module";
 
 export interface OpenedPolicy {
   policy: Policy;
+  /** What the policy runs on. */
+  module: WebAssembly.Module;
   /** A compiled module has none. */
   checked?: CheckedPolicy;
 }
 
 /** A policy that is ready to decide. */
 export async function openPolicy(path: string): Promise<OpenedPolicy> {
-  if (isModulePath(path)) return { policy: await openModule(path) };
+  if (isModulePath(path)) return openModule(path);
   const checked = await readYamlPolicy(path);
   const { loadPolicy } = await import("../../compiler/index.js");
-  return { policy: await loadPolicy(checked), checked };
+  return { policy: await loadPolicy(checked), module: prebuiltKernel(), checked };
 }
 
 /** For a command that needs the policy as it was written. */
@@ -31,11 +34,12 @@ export async function readYamlPolicy(path: string): Promise<CheckedPolicy> {
   return readPolicy(path);
 }
 
-async function openModule(path: string): Promise<Policy> {
+async function openModule(path: string): Promise<OpenedPolicy> {
   requireFile(path);
   const wasm = readFileSync(path);
   try {
-    return await load(wasm);
+    const module = await WebAssembly.compile(wasm);
+    return { policy: loadModule(module), module };
   } catch (error) {
     const isBroken = error instanceof WebAssembly.CompileError || error instanceof WebAssembly.RuntimeError;
     const cause = isBroken ? "This module is damaged, or is not WebAssembly." : (error as Error).message;

@@ -26,6 +26,16 @@ test("decides each line in order, with every digit, past lines that are not call
   expect(status).toBe(0);
 });
 
+test("keeps the order in a file that is large enough for threads", () => {
+  const amounts = Array.from({ length: 400_000 }, (_, index) => (index === 300_000 ? "oops" : (index * index) % 11));
+  const lines = amounts.map((amount) => pay(amount).padEnd(120));
+  const cwd = folderWith({ "p.yaml": POLICY, "calls.jsonl": lines.join("\n") });
+  const { stdout, stderr } = remit(["eval", "p.yaml", "calls.jsonl"], { cwd });
+  const initials = amounts.map((amount) => (amount <= 5 ? "a" : "b")).join("");
+  expect(stdout.replace(/(.).*\n/g, "$1") === initials).toBe(true);
+  expect(stderr).toContain("1 of 400,000 calls could not be read, starting with call 300,001");
+});
+
 test("answers each line while its input stays open", async () => {
   const child = start();
   const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
