@@ -42,7 +42,7 @@ function awaitsValue(line: Buffer): boolean {
 }
 
 function closes(line: Buffer, nesting: Nesting): boolean {
-  for (const byte of line) nesting.step(byte);
+  for (let at = 0; at < line.length; ) at = nesting.follow(line, at);
   return !nesting.isOpen;
 }
 

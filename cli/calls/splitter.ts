@@ -61,21 +61,33 @@ export class PartialCall {
   }
 }
 
-/** Follows the brackets of JSON text, a byte at a time. */
+/** Follows the brackets and quotes of JSON text that comes in pieces. */
 export class Nesting {
-  depth = 0;
   inText = false;
+  private depth = 0;
   private escaped = false;
-
-  step(byte: number): void {
-    if (this.escaped) this.escaped = false;
-    else if (byte === Byte.quote) this.inText = !this.inText;
-    else if (this.inText) this.escaped = byte === Byte.backslash;
-    else if (byte === Byte.openBrace || byte === Byte.openBracket) this.depth++;
-    else if ((byte === Byte.closeBrace || byte === Byte.closeBracket) && this.depth > 0) this.depth--;
-  }
 
   get isOpen(): boolean {
     return this.depth > 0 || this.inText;
+  }
+
+  /** Reads at least one byte, and on until nothing is open or the piece ends. Gives the position after the last. */
+  follow(piece: Uint8Array, start: number): number {
+    let { depth, inText } = this;
+    let at = this.escaped ? start + 1 : start;
+    while (at < piece.length) {
+      const byte = piece[at++];
+      if (byte === Byte.quote) inText = !inText;
+      else if (inText) {
+        if (byte === Byte.backslash) at++;
+        continue;
+      } else if (byte === Byte.openBrace || byte === Byte.openBracket) depth++;
+      else if ((byte === Byte.closeBrace || byte === Byte.closeBracket) && depth > 0) depth--;
+      if (depth === 0 && !inText) break;
+    }
+    this.depth = depth;
+    this.inText = inText;
+    this.escaped = at > piece.length;
+    return Math.min(at, piece.length);
   }
 }

@@ -16,18 +16,18 @@ export class ValueSplitter implements Splitter {
     let start = 0;
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at] as number;
-      if (nesting.isOpen) {
-        nesting.step(byte);
-        if (!nesting.isOpen && !this.inList && byte !== Byte.quote) this.emit(chunk.subarray(start, at + 1));
+      if (nesting.isOpen || this.belongsToCall(byte)) {
+        if (!this.inCall) start = at;
+        this.inCall = true;
+        const wasNested = nesting.isOpen || byte === Byte.openBrace || byte === Byte.openBracket;
+        at = nesting.follow(chunk, at) - 1;
+        const hasClosed = wasNested && !nesting.isOpen && chunk[at] !== Byte.quote;
+        if (hasClosed && !this.inList) this.emit(chunk.subarray(start, at + 1));
       } else if (this.endsCall(byte)) {
         if (this.inCall) this.emit(chunk.subarray(start, at));
         if (byte === Byte.closeBracket) this.inList = false;
-      } else if (byte === Byte.openBracket && !this.inList && !this.inCall) {
+      } else if (byte === Byte.openBracket) {
         this.inList = true;
-      } else if (!isSpace(byte)) {
-        if (!this.inCall) start = at;
-        this.inCall = true;
-        nesting.step(byte);
       }
     }
     if (this.inCall) this.partial.append(chunk.subarray(start));
@@ -37,6 +37,11 @@ export class ValueSplitter implements Splitter {
     if (this.inCall) this.emit();
     // A list that stops between two calls has lost its end, and that must show.
     if (this.inList && !this.nesting.isOpen) this.onCall(LIST_CUT_SHORT);
+  }
+
+  private belongsToCall(byte: number): boolean {
+    const opensList = byte === Byte.openBracket && !this.inList && !this.inCall;
+    return !opensList && !isSpace(byte) && !this.endsCall(byte);
   }
 
   private endsCall(byte: number): boolean {

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { findGaps } from "../../compiler/analysis/warnings/index.js";
 import { type Diagnostic, PolicyError } from "../../compiler/diagnostic.js";
 import type { ToolChange } from "../../compiler/draft/compare.js";
-import { loadPolicy } from "../../compiler/index.js";
 import { isModulePath } from "../../compiler/source.js";
 import type { PolicyInfo } from "../../runtime/policy-info.js";
 import { colors } from "../support/color.js";
@@ -10,7 +9,7 @@ import { diagnosticAsJson, printAnnotations, printDiagnostics } from "../support
 import { examples } from "../support/examples.js";
 import { markFailed } from "../support/failure.js";
 import { print, printJson } from "../support/output.js";
-import { openPolicy, POLICY_HELP, readYamlPolicy } from "../support/policy-file.js";
+import { openChecked, openPolicy, POLICY_HELP, readYamlPolicy } from "../support/policy-file.js";
 import { counted } from "../support/text.js";
 import { toolChanges } from "../support/tool-changes.js";
 import { addToolSourceOptions, namesToolSource, type ToolSourceOptions } from "../support/tool-source.js";
@@ -69,7 +68,7 @@ async function examine(path: string, options: Options): Promise<Findings> {
   try {
     const checked = isModulePath(path) ? undefined : await readYamlPolicy(path);
     if (checked) gaps = findGaps(checked);
-    const opened = checked ? { checked, policy: await loadPolicy(checked) } : await openPolicy(path);
+    const opened = checked ? await openChecked(checked) : await openPolicy(path);
     const compared = namesToolSource(options) ? await toolChanges(path, opened, options) : undefined;
     const diagnostics = [...gaps, ...(compared?.diagnostics ?? [])];
     return {

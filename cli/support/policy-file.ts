@@ -20,8 +20,10 @@ export interface OpenedPolicy {
 
 /** A policy that is ready to decide. */
 export async function openPolicy(path: string): Promise<OpenedPolicy> {
-  if (isModulePath(path)) return openModule(path);
-  const checked = await readYamlPolicy(path);
+  return isModulePath(path) ? openModule(path) : openChecked(await readYamlPolicy(path));
+}
+
+export async function openChecked(checked: CheckedPolicy): Promise<OpenedPolicy> {
   const { loadPolicy } = await import("../../compiler/index.js");
   return { policy: await loadPolicy(checked), module: prebuiltKernel(), checked };
 }

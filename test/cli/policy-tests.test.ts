@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadPolicy } from "../../compiler/index.js";
 import { runTestFile } from "../../compiler/policy-tests/index.js";
 import { folderWith } from "../support/cli.js";
 
@@ -67,12 +68,13 @@ test("counts only a layer's own rules for its coverage", async () => {
   expect(rules).toEqual(["own"]);
 });
 
-test("the support policy's tests catch a bot's cap above the staff's", async () => {
+test("the support policy's promise, and its tests too, catch a bot's cap above the staff's", async () => {
   const read = (name) => readFileSync(`policies/${name}`, "utf8");
-  const raised = read("support.yaml")
-    .replace("{ lte: 500 }", "{ lte: 1500 }")
-    .replace(/^never:[\s\S]*?(?=^tools:)/m, "");
-  const folder = folderWith({ "support.yaml": raised, "s.test.yaml": read("support.test.yaml") });
+  const raised = read("support.yaml").replace("{ lte: 500 }", "{ lte: 1500 }");
+  await expect(loadPolicy({ name: "support.yaml", text: raised })).rejects.toThrow("more-than-staff-may-pay");
+
+  const unpromised = raised.replace(/^never:[\s\S]*?(?=^tools:)/m, "");
+  const folder = folderWith({ "support.yaml": unpromised, "s.test.yaml": read("support.test.yaml") });
   const [{ tests }] = await runTestFile(join(folder, "s.test.yaml"));
   expect(tests.filter(({ failure }) => failure).map(({ name }) => name)).toContain(
     "a cent more waits for a person, and then runs",
