@@ -12,6 +12,10 @@ export const enum GlobGroup {
   Unfiltered,
   /** Patterns that start from the root, the home folder or the top. */
   Anchored,
+  /** Patterns that may match under a folder without matching any of its names. */
+  Nested,
+  /** Patterns whose name in the filter starts with a dot, which a shell's wildcard never stands for. */
+  Hidden,
   /** The masks of the patterns that need a name with such first two bytes, and then with such last two bytes. */
   Filter,
 }

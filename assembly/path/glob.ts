@@ -10,6 +10,7 @@ import { Value } from "../json/value";
 import { FILTER_SLOTS, GlobGroup, PAIR_CASE_BITS, PAIR_MULTIPLIER, PAIR_SHIFT } from "../layout/path";
 import { Kind, Truth } from "../layout/value";
 import { either } from "../truth";
+import { isMark, Mark } from "./mark";
 import { matchGlob } from "./pattern";
 import { Anchor, Folders, Path, readFolders, resolve, Spelling, spellingOf, UNKNOWN_FOLDER } from "./resolve";
 
@@ -60,24 +61,13 @@ export function matchPath(
 ): Truth {
   const groups = changetype<List>(patterns);
   // The filter reads the text as it stands, so it serves only where resolving brings in no other names.
-  const filters =
-    !tree &&
-    !(spelling & (Spelling.Backslashes | Spelling.Wild)) &&
-    from.anchor !== Anchor.Unknown &&
-    findByte(start, end, Char.Colon) === end;
-  const comparable = (from.anchor | folders.root.anchor | folders.home.anchor) === Anchor.Top;
+  const filters = !(spelling & Spelling.Backslashes) && load<u8>(start, 1) !== Char.Colon;
   let truth = Truth.False;
   for (let index = 0; index < groups.count && truth !== Truth.True; index++) {
     const group = groups.link<usize>(index);
-    let candidates = EVERY_GLOB;
-    if (filters) {
-      if (from.filteredBy !== group) {
-        from.filteredBy = group;
-        from.candidates = filter(group, from.start, from.end) | word(group, GlobGroup.Unfiltered);
-      }
-      candidates = from.candidates | filter(group, start, end) | (comparable ? 0 : word(group, GlobGroup.Anchored));
-      if (!candidates) continue;
-    }
+    let candidates = filters ? candidatesIn(group, folders, from) | filter(group, start, end) : EVERY_GLOB;
+    if (tree) candidates |= word(group, GlobGroup.Nested);
+    if (!candidates) continue;
     const before = mark();
     const path = resolve(from, start, end, spelling);
     const globs = link<List>(group, GlobGroup.Globs);
@@ -90,13 +80,26 @@ export function matchPath(
   return truth;
 }
 
+/** The patterns that any path from a folder must be tried against. */
+function candidatesIn(group: usize, folders: Folders, from: Path): u32 {
+  if (from.anchor === Anchor.Unknown) return EVERY_GLOB;
+  if (from.filteredBy !== group) {
+    from.filteredBy = group;
+    from.candidates = filter(group, from.start, from.end) | word(group, GlobGroup.Unfiltered);
+  }
+  const comparable = (from.anchor | folders.root.anchor | folders.home.anchor) === Anchor.Top;
+  return from.candidates | (comparable ? 0 : word(group, GlobGroup.Anchored));
+}
+
 function filter(group: usize, at: usize, end: usize): u32 {
   let candidates: u32 = 0;
   while (at < end) {
     const stop = inline.always(findByte(at, end, Char.Slash));
+    const first = i32(load<u8>(at));
+    const visible = first === Mark.Star || first === Mark.One ? ~word(group, GlobGroup.Hidden) : EVERY_GLOB;
     if (stop > at + 1) {
-      candidates |= slot(group, 0, load<u16>(at)) & slot(group, FILTER_SLOTS, load<u16>(stop - 2));
-    }
+      candidates |= slot(group, 0, load<u16>(at)) & slot(group, FILTER_SLOTS, load<u16>(stop - 2)) & visible;
+    } else if (isMark(first)) candidates |= visible;
     at = stop + 1;
   }
   return candidates;

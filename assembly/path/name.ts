@@ -22,6 +22,11 @@ export function matchName(pattern: usize, at: usize, end: usize, wild: bool): Tr
   // A shell's wildcard never stands for the dot that hides a file.
   if (wild && (first === Mark.Star || first === Mark.One) && tokens.word(0) === Char.Dot) return Truth.False;
 
+  // Most misses show in the last character.
+  const lastToken = tokens.word(tokens.count - 1);
+  const lastByte = i32(load<u8>(end - 1));
+  if (u32(lastToken | lastByte) < 0x80 && (lastToken ^ lastByte) & ~CASE_BIT && at < end) return Truth.False;
+
   const stars = load<u64>(pattern + (NameRecord.StarsLow << 2));
   const done = u64(1) << tokens.count;
   let possible = 1 | ((stars & 1) << 1);

@@ -22,10 +22,14 @@ export function testWrites(patterns: usize, part: ShellPart): Truth {
 }
 
 export function testTouches(patterns: usize, part: ShellPart): Truth {
+  if (part.touchedBy === patterns) return part.touched;
   let truth = Truth.False;
   if (part.kind === PartKind.Write) truth = testWrites(patterns, part);
   else truth = testWords(patterns, part, part.kind === PartKind.Assignment ? part.words.next : part.words);
-  return part.inputs ? either(truth, testWords(patterns, part, part.inputs)) : truth;
+  if (part.inputs) truth = either(truth, testWords(patterns, part, part.inputs));
+  part.touchedBy = patterns;
+  part.touched = truth;
+  return truth;
 }
 
 function testWords(patterns: usize, part: ShellPart, word: Word): Truth {

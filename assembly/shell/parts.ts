@@ -6,6 +6,7 @@ import { sameBytes } from "../bytes";
 import { Char } from "../char";
 import { link } from "../image";
 import { Effect, ShellRecord } from "../layout/shell";
+import { Truth } from "../layout/value";
 import { Part } from "../part";
 import { findText } from "../text-set";
 import { Folder, Places } from "./folder";
@@ -33,6 +34,9 @@ export class ShellPart extends Part {
   /** For a command, the bucket of its program, and where the program's name starts after any folder. */
   bucket: i32;
   name: usize;
+  /** The last patterns that `touches` was asked about, which rules often share, and its answer. */
+ touchedBy: usize;
+ touched: Truth;
   /** For a write, whatever lies under the file is written too. */
   tree: bool;
   /** It may run in any folder, whatever its words say. */
@@ -62,6 +66,7 @@ export function addPart(kind: PartKind, words: Word, start: usize, end: usize): 
   part.inputs = NO_WORD;
   part.places = Folder.places;
   part.bucket = ANY_PROGRAM;
+  part.touchedBy = 0;
   part.tree = false;
   part.lost = false;
   if (!failed()) {

@@ -1,5 +1,6 @@
 // The patterns of `glob`, `writes` and `touches`, which `assembly/path/glob.ts` matches.
 
+import { Char } from "../../assembly/char.js";
 import {
   FILTER_SLOTS,
   GLOBS_PER_GROUP,
@@ -66,7 +67,7 @@ function alternativeProblem(pattern: string): Problem | undefined {
   if (/[*?\]].*[/\\]\.\.([/\\]|$)/s.test(pattern)) return { message: "`..` cannot follow a wildcard" };
   const { names } = parseGlob(pattern, Truth.True);
   if (names.length > MAX_GLOB_NAMES) return { message: `a glob may have at most ${MAX_GLOB_NAMES} names` };
-  if (names.some((name) => parseFileName(name).includes(0x5b))) {
+  if (names.some((name) => parseFileName(name).includes(Char.OpenBracket))) {
     return { message: "a `[` is not closed", help: "write `[[]` for the character" };
   }
   return names.map((name) => nameProblem(parseFileName(name))).find(Boolean);
@@ -119,6 +120,8 @@ function encodeGroup(image: ImageWriter, globs: Glob[]): Ref {
     [GlobGroup.Globs]: image.list(globs.map((one) => encodeGlob(image, one))),
     [GlobGroup.Unfiltered]: maskOf(keys, (key) => key.first === undefined && key.last === undefined),
     [GlobGroup.Anchored]: maskOf(globs, ({ from }) => from < GlobFrom.AnyDepth),
+    [GlobGroup.Nested]: maskOf(globs, ({ from, names }) => from < GlobFrom.AnyDepth || names.length > 2),
+    [GlobGroup.Hidden]: maskOf(keys, (key) => key.hidden === true),
     ...Object.fromEntries([...table("first"), ...table("last")].map((mask, at) => [GlobGroup.Filter + at, mask])),
   });
 }
@@ -136,10 +139,11 @@ function encodeGlob(image: ImageWriter, { from, climbs, names, best }: Glob): Re
 }
 
 /** The filter's slots for the two ends of the pattern's most telling name. Of equals, the last is the rarest. */
-function filterKey({ names }: Glob): { first?: number; last?: number } {
+function filterKey({ names }: Glob): { first?: number; last?: number; hidden?: boolean } {
   const keys = names.map(parseFileName).map((tokens) => ({
     first: slotOf(tokens[0], tokens[1]),
     last: slotOf(tokens.at(-2), tokens.at(-1)),
+ hidden: tokens[0] === Char.Dot,
   }));
   return (
     keys.findLast(({ first, last }) => first !== undefined && last !== undefined) ??
