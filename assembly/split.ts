@@ -34,11 +34,13 @@ export function splitCall(plan: usize, list: PlanRecord): bool {
   for (let index = 0; index < records.count; index++) {
     const record = records.link<usize>(index);
     const value = valueOfField(link<usize>(record, SplitRecord.Field));
+    const slot = slotAt(word(record, SplitRecord.Slot));
+    slot.content = 0;
     if (value.kind !== Kind.Text) continue;
     const split = changetype<Split>(allocate(offsetof<Split>()));
     split.next = splits;
     split.first = splitText(record, value.decoded());
-    split.slot = slotAt(word(record, SplitRecord.Slot));
+    split.slot = slot;
     split.slot.content = changetype<usize>(split.first);
     splits = split;
     combinations *= countParts(split.first);

@@ -53,8 +53,14 @@ rules:
             not: { glob: "**/.env.{example,sample,template}" }
         - args.path: { some: { glob: *secrets } }
         - args.paths: { some: { glob: *secrets } }
+
+  - id: searches-of-secrets
+    tool: [Grep, grep_search, search_file_content, glob, list_directory, read_many_files]
+    action: block
+    reason: These files may hold secrets. Ask the user for what you need from them.
+    when: &searches-secrets
+      any:
         - args.dir_path: { glob: *secrets }
-        - args.notebook_path: { glob: *secrets }
         - args.glob: { glob: *secrets }
         - args.include: { some: { glob: *secrets } }
         - args.include_pattern: { glob: *secrets }
@@ -179,6 +185,7 @@ rules:
       args.dir_path: { exists: true, not: { glob: . } }
       any:
         - args.dir_path: { not: { glob: ./** } }
+        - args.dir_path: { glob: ["**/.*/**", "**/node_modules/**"] }
         - args.command: { writes: /** }
 
   # Everyday commands
@@ -292,6 +299,7 @@ rules:
 
 never:
   - { id: no-tool-opens-a-secret, tool: "*", when: *names-a-secret }
+  - { id: no-search-of-secrets, tool: [Grep, grep_search, search_file_content], when: *searches-secrets }
   - id: no-command-opens-a-secret
     tool: *shells
     when: { args.command: { touches: *secrets }, not: *opens-no-file }

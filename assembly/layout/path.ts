@@ -12,7 +12,7 @@ export const enum GlobGroup {
   Unfiltered,
   /** Patterns that start from the root, the home folder or the top. */
   Anchored,
-  /** Patterns that may match under a folder without matching any of its names. */
+  /** Patterns that may match under a folder with no sign of that in the filter. */
   Nested,
   /** Patterns whose name in the filter starts with a dot, which a shell's wildcard never stands for. */
   Hidden,

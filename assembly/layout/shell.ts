@@ -36,6 +36,12 @@ export const NAME_BUCKETS = 64;
 export const BUCKET_MULTIPLIER = 7;
 export const BUCKET_BYTE_MASK = 0x1f;
 
+/** A rough sorting of parts, by which most rows are skipped. The classes below these are commands, by their bucket. */
+export const enum PartClass {
+  Write = 30,
+  Assignment,
+}
+
 export const enum Keyword {
   None,
   Time,
@@ -165,6 +171,8 @@ export const enum CommandRecord {
   Subcommands,
   /** A `FlagRecord` for each option and later word, which may stand anywhere in a command. */
   Flags,
+  /** The first subcommand's length and first byte, as `wordKey` gives them, or 0 if it could be anything. */
+  Key,
 }
 
 /** The spellings of one option, or one later word. */

@@ -99,6 +99,8 @@ export const enum ProbeRecord {
   WhenEmpty,
   /** For a test on a part, the slot of its split. */
   PartSlot,
+  /** For a shell test, a bit for each `PartClass` on which it is certainly false. */
+  FalseFor,
 }
 
 export const enum ProbeKind {

@@ -65,7 +65,9 @@ export function matchPath(
   let truth = Truth.False;
   for (let index = 0; index < groups.count && truth !== Truth.True; index++) {
     const group = groups.link<usize>(index);
-    let candidates = filters ? candidatesIn(group, folders, from) | filter(group, start, end) : EVERY_GLOB;
+    let candidates = filters
+      ? candidatesIn(group, folders, from) | inline.always(filter(group, start, end))
+      : EVERY_GLOB;
     if (tree) candidates |= word(group, GlobGroup.Nested);
     if (!candidates) continue;
     const before = mark();
@@ -98,7 +100,9 @@ function filter(group: usize, at: usize, end: usize): u32 {
     const first = i32(load<u8>(at));
     const visible = first === Mark.Star || first === Mark.One ? ~word(group, GlobGroup.Hidden) : EVERY_GLOB;
     if (stop > at + 1) {
-      candidates |= slot(group, 0, load<u16>(at)) & slot(group, FILTER_SLOTS, load<u16>(stop - 2)) & visible;
+      const head = i32(load<u16>(at));
+      const tail = i32(load<u16>(stop - 2));
+      candidates |= inline.always(slot(group, 0, head)) & inline.always(slot(group, FILTER_SLOTS, tail)) & visible;
     } else if (isMark(first)) candidates |= visible;
     at = stop + 1;
   }

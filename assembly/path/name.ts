@@ -14,6 +14,7 @@ import { isMark, Mark } from "./mark";
 export function matchName(pattern: usize, at: usize, end: usize, wild: bool): Truth {
   if (!wild && hasLink(pattern, NameRecord.Literal)) {
     const literal = link<Text>(pattern, NameRecord.Literal);
+
     return compareNames(literal.start, literal.length, at, i32(end - at));
   }
   if (!hasLink(pattern, NameRecord.Tokens)) return Truth.Unknown;
@@ -34,8 +35,8 @@ export function matchName(pattern: usize, at: usize, end: usize, wild: bool): Tr
   while (at < end && possible) {
     const byte = i32(load<u8>(at));
     const marked = isMark(byte);
-    const codePoint = marked ? -byte : codePointAt(at);
-    at += marked ? 1 : codePointBytes(at);
+    const codePoint = byte < 0x80 ? byte : marked ? -byte : codePointAt(at);
+    at += byte < 0x80 || marked ? 1 : codePointBytes(at);
     const repeats = marked && byte !== Mark.One;
     let nextPossible = repeats ? possible : possible & stars;
     let nextCertain = certain & stars;
@@ -56,11 +57,16 @@ export function matchName(pattern: usize, at: usize, end: usize, wild: bool): Tr
 
 /** Unknown for names that differ only in letter case. */
 export function compareNames(left: usize, leftLength: i32, right: usize, rightLength: i32): Truth {
-  const leftFirst = load<u8>(left);
-  const rightFirst = load<u8>(right);
-  if ((leftFirst ^ rightFirst) & ~CASE_BIT && (leftFirst | rightFirst) < 0x80) return Truth.False;
-  if (leftLength === rightLength && sameBytes(left, right, leftLength)) return Truth.True;
+  if (leftLength === rightLength && inline.always(sameBytes(left, right, leftLength))) return Truth.True;
+  const leftLast = left + leftLength - 1;
+  const rightLast = right + rightLength - 1;
+  if (inline.always(differ(left, right)) || inline.always(differ(leftLast, rightLast))) return Truth.False;
   return sameIgnoringCase(left, leftLength, right, rightLength) ? Truth.Unknown : Truth.False;
+}
+
+/** Whether the bytes there are ASCII, and differ in more than letter case. */
+function differ(left: usize, right: usize): bool {
+  return ((load<u8>(left) ^ load<u8>(right)) & ~CASE_BIT) !== 0 && (load<u8>(left) | load<u8>(right)) < 0x80;
 }
 
 /** A mark arrives as its negative. */
@@ -71,7 +77,10 @@ function fits(pattern: usize, token: i32, codePoint: i32): Truth {
       ? Truth.Unknown
       : Truth.False;
   }
-  if (token >= 0) return foldCase(token) === foldCase(codePoint) ? Truth.Unknown : Truth.False;
+  if (token >= 0) {
+    if ((token | codePoint) < 0x80 && (token ^ codePoint) !== CASE_BIT) return Truth.False;
+    return foldCase(token) === foldCase(codePoint) ? Truth.Unknown : Truth.False;
+  }
   const ranges = link<List>(pattern, NameRecord.Classes).link<List>(Token.FirstClass - token);
   if (inRanges(ranges, codePoint)) return Truth.True;
   const otherCase = isLetter(codePoint) ? codePoint ^ CASE_BIT : foldCase(codePoint);

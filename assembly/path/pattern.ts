@@ -92,7 +92,8 @@ function matchNames(glob: usize, at: usize, end: usize, states: u32, wild: bool,
   let certain = wild ? 0 : possible;
   let onTheWay: u32 = 0;
   while (at < end && possible) {
-    const stop = findByte(++at, end, Char.Slash);
+    at++;
+    const stop = inline.always(findByte(at, end, Char.Slash));
     const repeats = wild && isAnyDepth(at, stop);
     let nextPossible = repeats ? possible : possible & deep;
     let nextCertain = certain & deep;

@@ -70,7 +70,32 @@ function readFolder(key: usize, keyLength: i32, otherwise: Path, home: Path): Pa
   if (value.kind !== Kind.Text) return UNKNOWN_FOLDER;
   const start = value.decoded().start;
   const end = start + value.length;
+  if (isResolved(start, end)) return createPath(TOP, start, value.length);
   return resolve(startsAtHome(start, end) ? home : otherwise, start, end, spellingOf(start, end));
+}
+
+/** Whether a path is absolute, with no backslash, and no name that is empty or starts with a dot. Most folders are. */
+function isResolved(start: usize, end: usize): bool {
+  if (start === end || load<u8>(start) !== Char.Slash || load<u8>(end - 1) === Char.Slash) return false;
+  for (let at = start; at < end; at += 16) {
+    const bytes = v128.load(at);
+    // A dot and a slash differ only in their last bit.
+    const beforeDotOrSlash = i8x16.eq(v128.or(v128.load(at, 1), i8x16.splat(1)), i8x16.splat(i8(Char.Slash)));
+    const odd = v128.and(i8x16.eq(bytes, i8x16.splat(i8(Char.Slash))), beforeDotOrSlash);
+    const found = i8x16.bitmask(v128.or(odd, i8x16.eq(bytes, i8x16.splat(i8(Char.Backslash)))));
+    if (found) return at + ctz(found) >= end;
+  }
+  return true;
+}
+
+function createPath(from: Path, start: usize, length: i32): Path {
+  const path = create<Path>();
+  path.anchor = from.anchor;
+  path.climbs = from.climbs;
+  path.start = start;
+  path.length = length;
+  path.filteredBy = 0;
+  return path;
 }
 
 export const enum Spelling {
@@ -110,12 +135,8 @@ export function resolve(from: Path, at: usize, end: usize, spelling: i32): Path 
     else if (from.hasDrive) from = UNKNOWN_FOLDER;
   }
 
-  const path = create<Path>();
   const start = allocate(end - at + from.length + 1);
-  path.anchor = from.anchor;
-  path.climbs = from.climbs;
-  path.start = start;
-  path.filteredBy = 0;
+  const path = createPath(from, start, 0);
   if (from.length) memory.copy(start, from.start, from.length);
   let out = start + from.length;
   for (; at < end; at++) {

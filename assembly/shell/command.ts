@@ -3,7 +3,7 @@
 import { findByte, isLetter, sameBytes } from "../bytes";
 import { Char } from "../char";
 import { hasLink, List, link, Text, word } from "../image";
-import { CommandRecord, FlagRecord } from "../layout/shell";
+import { BUCKET_BYTE_MASK, CommandRecord, FlagRecord } from "../layout/shell";
 import { Truth } from "../layout/value";
 import { isMark, Mark } from "../path/mark";
 import { matchName } from "../path/name";
@@ -17,9 +17,21 @@ export function testCommand(buckets: List, part: ShellPart): Truth {
   const patterns = buckets.link<List>(part.bucket);
   let truth = Truth.False;
   for (let index = 0; index < patterns.count && truth !== Truth.True; index++) {
-    truth = either(truth, matchCommand(patterns.link<usize>(index), part));
+    const pattern = patterns.link<usize>(index);
+    const key = word(pattern, CommandRecord.Key);
+    if (key === part.key || !key || !part.key) truth = either(truth, matchCommand(pattern, part));
   }
   return truth;
+}
+
+const NO_SECOND_WORD = -1;
+
+/** A plain ASCII word's length and first letter, or 0 for any other word. */
+export function wordKey(word: Word): i32 {
+  if (!word) return NO_SECOND_WORD;
+  const first = load<u8>(word.start);
+  const isAscii = word.length <= 16 && ctz(i8x16.bitmask(v128.load(word.start))) >= word.length;
+  return isAscii && isLetter(first) && !word.flags ? (word.length << 8) | (first & BUCKET_BYTE_MASK) : 0;
 }
 
 function matchCommand(pattern: usize, part: ShellPart): Truth {

@@ -35,15 +35,16 @@ export function testTouches(patterns: usize, part: ShellPart): Truth {
 function testWords(patterns: usize, part: ShellPart, word: Word): Truth {
   let truth = Truth.False;
   for (; word && truth !== Truth.True; word = word.next) {
+    if (word.flags & WordFlag.Pipe) continue;
     const end = word.end;
     let at = word.start;
-    truth = either(truth, testPath(patterns, part, word, at));
+    truth = either(truth, inline.always(testPath(patterns, part, word, at)));
     // Programs also find paths inside words: `-f.env`, `--file=.env`, `@.env`, `HEAD:.env`.
     if (word.length > 3 && load<u8>(at) === Char.Minus && load<u8>(at, 1) !== Char.Minus) {
       truth = either(truth, both(testPath(patterns, part, word, at + 2), Truth.Unknown));
     }
     for (let left = MAX_PATHS_IN_WORD; left; left--) {
-      at = findStop(at, Stops.BeforePath, end) + 1;
+      at = inline.always(findStop(at, Stops.BeforePath, end)) + 1;
       if (at >= end) break;
       const best = load<u8>(at - 1) === Char.Equals ? Truth.True : Truth.Unknown;
       truth = either(truth, both(testPath(patterns, part, word, at), best));
@@ -56,14 +57,15 @@ function testWords(patterns: usize, part: ShellPart, word: Word): Truth {
 function testPath(patterns: usize, part: ShellPart, word: Word, start: usize): Truth {
   const places = part.places;
   const folders = places.folders;
-  let spelling = places.spellingOf(word);
+  let spelling = inline.always(places.spellingOf(word));
   if (start !== word.start)
     spelling = (spelling & ~Spelling.Home) | (startsAtHome(start, word.end) ? Spelling.Home : 0);
   if (word.flags & WordFlag.Any || (places.unsettled && spelling & (Spelling.Wild | Spelling.Home)))
     return Truth.Unknown;
+  const possible = word.folders;
   let least = Truth.True;
   let most = Truth.False;
-  for (let set = part.lost ? SOMEWHERE : bounded(word.folders); set; set &= set - 1) {
+  for (let set = part.lost ? SOMEWHERE : inline.always(bounded(possible)); set; set &= set - 1) {
     const from = spelling & Spelling.Home ? folders.home : places.first(set);
     const truth = matchPath(patterns, folders, from, start, word.end, spelling, part.tree);
     least = both(least, truth);

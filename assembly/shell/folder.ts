@@ -19,6 +19,8 @@ export class Places {
   folders: Folders;
   /** What wildcards and `~` mean is in doubt. */
   unsettled: bool;
+  /** `Spelling.Backslashes` on Windows, else 0. */
+  separators: i32;
   /** That many `Path`s follow. */
   count: i32;
 
@@ -39,7 +41,7 @@ export class Places {
     return (
       (word.flags & WordFlag.Wild ? Spelling.Wild : 0) |
       (word.flags & WordFlag.Home ? Spelling.Home : 0) |
-      (this.folders.cwd.hasDrive ? Spelling.Backslashes : 0)
+      this.separators
     );
   }
 }
@@ -56,6 +58,7 @@ export class Folder {
 export function beginFolders(): void {
   const places = changetype<Places>(allocate(offsetof<Places>() + MAX_PLACES * 4));
   places.folders = readFolders();
+  places.separators = places.folders.cwd.hasDrive ? Spelling.Backslashes : 0;
   places.count = 0;
   places.unsettled = false;
   places.add(UNKNOWN_FOLDER);

@@ -5,7 +5,7 @@ import { Buffer } from "../buffer";
 import { sameBytes } from "../bytes";
 import { Char } from "../char";
 import { link } from "../image";
-import { Effect, ShellRecord } from "../layout/shell";
+import { Effect, PartClass, ShellRecord } from "../layout/shell";
 import { Truth } from "../layout/value";
 import { Part } from "../part";
 import { findText } from "../text-set";
@@ -26,6 +26,8 @@ export const ANY_PROGRAM = -1;
 @unmanaged
 export class ShellPart extends Part {
   kind: PartKind;
+  /** The bit of its `PartClass`, or 0 if it could match any test. */
+  classBit: i32;
   /** A command's words; a written file, and what it would be if that is a folder; or a variable and its values. */
   words: Word;
   /** The files that are redirected into it. */
@@ -34,9 +36,11 @@ export class ShellPart extends Part {
   /** For a command, the bucket of its program, and where the program's name starts after any folder. */
   bucket: i32;
   name: usize;
+  /** For a command whose second word is certainly its subcommand, that word's key. Else 0. */
+  key: i32;
   /** The last patterns that `touches` was asked about, which rules often share, and its answer. */
- touchedBy: usize;
- touched: Truth;
+  touchedBy: usize;
+  touched: Truth;
   /** For a write, whatever lies under the file is written too. */
   tree: bool;
   /** It may run in any folder, whatever its words say. */
@@ -62,6 +66,7 @@ export function addPart(kind: PartKind, words: Word, start: usize, end: usize): 
   part.start = start;
   part.length = i32(end - start);
   part.kind = kind;
+  part.classBit = 0;
   part.words = words;
   part.inputs = NO_WORD;
   part.places = Folder.places;
@@ -87,7 +92,9 @@ function addLabelled(kind: PartKind, label: string, words: Word): ShellPart {
   const text = Buffer.create(length + 8)
     .ascii(label)
     .bytes(words.source, length);
-  return addPart(kind, words, text.start, text.start + text.length);
+  const part = addPart(kind, words, text.start, text.start + text.length);
+  part.classBit = 1 << (kind === PartKind.Write ? PartClass.Write : PartClass.Assignment);
+  return part;
 }
 
 // biome-ignore format: a name a line

@@ -15,9 +15,10 @@ export function startsWord(byte: i32): bool {
 /** Braces may make it a list of several words. It may be empty. */
 export function readWord(): Word {
   const source = Line.at;
-  Line.at = findStop(source, Stops.Word);
-  const word = viewWord(source, Line.at);
-  if (word.length && endsWord(peek()) && load<u8>(source) !== Char.Tilde) return word;
+  Line.at = inline.always(findStop(source, Stops.Word));
+  const stop = Line.at;
+  const word = inline.always(viewWord(source, stop));
+  if (word.length && (peek() === Char.Space || endsWord(peek())) && load<u8>(source) !== Char.Tilde) return word;
   while (startsWord(peek())) {
     readSpecial(word, load<u8>(Line.at++));
     readRun(word, Stops.Word);

@@ -3,8 +3,9 @@
 import { sameBytes } from "../bytes";
 import { Char } from "../char";
 import { link, Text, word } from "../image";
-import { Effect, ProgramRecord, Role } from "../layout/shell";
+import { Effect, NAME_BUCKETS, PartClass, ProgramRecord, Role } from "../layout/shell";
 import { Mark } from "../path/mark";
+import { wordKey } from "./command";
 import { runFind } from "./find";
 import { changeFolder, Folder, goTo, noteMove, SOMEWHERE, widen } from "./folder";
 import { readText, TextKind } from "./grammar";
@@ -40,6 +41,8 @@ function addParts(first: Word): void {
   const part = addPart(PartKind.Command, first, first.source, last.sourceEnd);
   part.bucket = bucket;
   part.name = name;
+  part.key = wordKey(first.next);
+  if (u32(bucket) < u32(NAME_BUCKETS)) part.classBit = 1 << (bucket % PartClass.Write);
   if (bucket === ANY_PROGRAM) {
     addUnknownWrite(first);
     noteMove();

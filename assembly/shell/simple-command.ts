@@ -1,6 +1,6 @@
 // Reads assignments, words and redirects, up to an operator.
 
-import { isDigit } from "../bytes";
+import { isDigit, isLetter } from "../bytes";
 import { Char } from "../char";
 import { Effect } from "../layout/shell";
 import { Mark } from "../path/mark";
@@ -36,12 +36,12 @@ export function readSimpleCommand(before: ShellPart, folders: u32, afterCompound
   let redirects = false;
   const reached = Folder.here;
   Folder.here = folders;
-  for (let byte = skipBlanks(); Line.wordsLeft >= 0; byte = skipBlanks()) {
+  for (let byte = skipBlanks(); Line.wordsLeft >= 0; byte = inline.always(skipBlanks())) {
     if (startsRedirect(byte)) {
       const input = readRedirect();
       if (input) inputs = prepend(input, inputs);
       redirects = true;
-    } else if (afterCompound || !startsWord(byte)) break;
+    } else if (afterCompound || !(isLetter(byte) || startsWord(byte))) break;
     else if (first || !readAssignment()) {
       const word = readWord();
       if (peek() === Char.OpenParen && first && load<u8>(Line.at - 1) === Char.Equals) readArray(word);

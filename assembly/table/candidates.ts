@@ -6,7 +6,7 @@ import { hasLink, List, word } from "../image";
 import { RowRecord } from "../layout/table";
 import { Truth } from "../layout/value";
 import { certainRows } from "./column";
-import { applyProbes } from "./probe";
+import { applyProbes, skipsPart } from "./probe";
 import { applyColumns, firstRow, rowAt, truthOfRow } from "./table";
 
 @unmanaged
@@ -31,9 +31,9 @@ export class Candidate {
 
   /** With the tests on the part that is being judged. */
   @inline truthForPart(): Truth {
-    return hasLink(this.row, RowRecord.PartProbes)
-      ? applyProbes(this.row, RowRecord.PartProbes, this.truth)
-      : this.truth;
+    const row = this.row;
+    if (!hasLink(row, RowRecord.PartProbes)) return this.truth;
+    return inline.always(skipsPart(row)) ? Truth.False : applyProbes(row, RowRecord.PartProbes, this.truth);
   }
 }
 

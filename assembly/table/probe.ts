@@ -27,6 +27,15 @@ export function applyProbes(row: usize, list: RowRecord, truth: Truth): Truth {
   return truth;
 }
 
+/** Whether the row's first test on a part is false for the whole class of the part that is being judged. */
+export function skipsPart(row: usize): bool {
+  const probe = link<List>(row, RowRecord.PartProbes).link<usize>(0);
+  const falseFor = word(probe, ProbeRecord.FalseFor);
+  if (!falseFor) return false;
+  const part = changetype<ShellPart>(slotAt(word(probe, ProbeRecord.PartSlot)).content);
+  return changetype<usize>(part) !== 0 && (part.classBit & falseFor) !== 0;
+}
+
 export function runProbe(probe: usize): Truth {
   const kind = word(probe, ProbeRecord.Kind);
   const data = link<usize>(probe, ProbeRecord.Data);
@@ -34,7 +43,8 @@ export function runProbe(probe: usize): Truth {
   let truth = Truth.Unknown;
   if (kind === ProbeKind.Expression) truth = testExpression(data);
   else {
-    const value = valueOfField(link<usize>(probe, ProbeRecord.Field));
+    const field = link<usize>(probe, ProbeRecord.Field);
+    const value = inline.always(valueOfField(field));
     if (value.kind === Kind.Unknown) return Truth.Unknown;
     if (value.kind === Kind.Absent) return word(probe, ProbeRecord.WhenAbsent);
     if (kind === ProbeKind.Every || kind === ProbeKind.Some) return testItems(probe, value);

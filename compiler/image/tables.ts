@@ -24,6 +24,11 @@ const STRUCTURED: Record<StructuredKind, { probe: ProbeKind; split?: SplitKind }
   sql: { probe: ProbeKind.Sql, split: SplitKind.Sql },
 };
 
+function falseFor(probe: Probe): number {
+  if (probe.kind !== "structured" || probe.negated) return 0;
+  return structuredTests[probe.test].falseFor?.(probe.patterns) ?? 0;
+}
+
 /** What a piece of a table needs of a call. */
 export class Needs {
   readonly fields = new Set<Ref>();
@@ -76,9 +81,10 @@ export class TableEncoder {
   private row({ order, outcome, probes }: Row, needs: Needs): Word[] {
     const onCall: Ref[] = [];
     const onPart: Ref[] = [];
-    for (const probe of probes) {
+    // The kernel skips a row by its first test on a part, so one that rules out classes of parts goes first.
+    for (const probe of probes.toSorted((left, right) => Number(!falseFor(left)) - Number(!falseFor(right)))) {
       const probeNeeds = new Needs();
-      const ref = this.image.record({ [ProbeRecord.PartSlot]: 0, ...this.probe(probe, probeNeeds) });
+      const ref = this.image.record({ [ProbeRecord.FalseFor]: falseFor(probe), ...this.probe(probe, probeNeeds) });
       (probeNeeds.splits.size > 0 ? onPart : onCall).push(ref);
       needs.add(probeNeeds);
     }

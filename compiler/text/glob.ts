@@ -1,6 +1,5 @@
 // The patterns of `glob`, `writes` and `touches`, which `assembly/path/glob.ts` matches.
 
-import { Char } from "../../assembly/char.js";
 import {
   FILTER_SLOTS,
   GLOBS_PER_GROUP,
@@ -67,7 +66,7 @@ function alternativeProblem(pattern: string): Problem | undefined {
   if (/[*?\]].*[/\\]\.\.([/\\]|$)/s.test(pattern)) return { message: "`..` cannot follow a wildcard" };
   const { names } = parseGlob(pattern, Truth.True);
   if (names.length > MAX_GLOB_NAMES) return { message: `a glob may have at most ${MAX_GLOB_NAMES} names` };
-  if (names.some((name) => parseFileName(name).includes(Char.OpenBracket))) {
+  if (names.some((name) => parseFileName(name).includes("[".charCodeAt(0)))) {
     return { message: "a `[` is not closed", help: "write `[[]` for the character" };
   }
   return names.map((name) => nameProblem(parseFileName(name))).find(Boolean);
@@ -143,7 +142,7 @@ function filterKey({ names }: Glob): { first?: number; last?: number; hidden?: b
   const keys = names.map(parseFileName).map((tokens) => ({
     first: slotOf(tokens[0], tokens[1]),
     last: slotOf(tokens.at(-2), tokens.at(-1)),
- hidden: tokens[0] === Char.Dot,
+    hidden: tokens[0] === ".".charCodeAt(0),
   }));
   return (
     keys.findLast(({ first, last }) => first !== undefined && last !== undefined) ??

@@ -6,4 +6,6 @@ export interface StructuredTest {
   /** What is wrong with a pattern, if anything. */
   problem(pattern: string): Problem | undefined;
   encode(image: ImageWriter, patterns: string[]): Ref;
+  /** For a shell test, a bit for each `PartClass` on which it is certainly false. */
+  falseFor?(patterns: string[]): number;
 }

@@ -1,10 +1,17 @@
-// The patterns of `command` and `sets`, which `assembly/shell/` matches.
+// The patterns of `command`, `writes` and `sets`, which `assembly/shell/` matches.
 
-import { CommandRecord, FlagRecord, MAX_PATTERN_WORDS } from "../../../assembly/layout/shell.js";
+import {
+  BUCKET_BYTE_MASK,
+  CommandRecord,
+  FlagRecord,
+  MAX_PATTERN_WORDS,
+  PartClass,
+} from "../../../assembly/layout/shell.js";
 import type { ImageWriter, Ref } from "../../image/writer.js";
+import { glob } from "../glob.js";
 import { encodeName, nameProblem, parseStarredName } from "../glob-name.js";
 import type { StructuredTest } from "../structured.js";
-import { encodeBuckets } from "./buckets.js";
+import { bucketOf, encodeBuckets, isPlainAscii } from "./buckets.js";
 import { SYNONYMS, WORD_OPTION_PROGRAMS } from "./spellings.js";
 
 const WORD = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
@@ -36,7 +43,17 @@ export const command: StructuredTest = {
       patterns.map(wordsOf).map((words) => ({ name: programOf(words), ref: encodeCommand(image, words) })),
     );
   },
+
+  falseFor(patterns) {
+    const classes = patterns.map((pattern) => {
+      const bucket = bucketOf(programOf(wordsOf(pattern)));
+      return bucket === undefined ? (1 << PartClass.Write) - 1 : 1 << (bucket % PartClass.Write);
+    });
+    return ~classes.reduce((all, one) => all | one, 0);
+  },
 };
+
+export const writes: StructuredTest = { ...glob, falseFor: () => ~(1 << PartClass.Write) };
 
 export const sets: StructuredTest = {
   problem(pattern) {
@@ -45,6 +62,7 @@ export const sets: StructuredTest = {
   },
 
   encode: (image, patterns) => image.list(patterns.map((name) => encodeWord(image, name))),
+  falseFor: () => ~(1 << PartClass.Assignment),
 };
 
 function wordsOf(pattern: string): string[] {
@@ -83,7 +101,12 @@ function encodeCommand(image: ImageWriter, words: string[]): Ref {
     [CommandRecord.Program]: encodeWord(image, program),
     [CommandRecord.Subcommands]: words.length - later.length - 1,
     [CommandRecord.Flags]: image.list(flags),
+    [CommandRecord.Key]: firstOption === 1 ? 0 : wordKey(words[1] ?? ""),
   });
+}
+
+function wordKey(word: string): number {
+  return isPlainAscii(word) ? (word.length << 8) | (word.charCodeAt(0) & BUCKET_BYTE_MASK) : 0;
 }
 
 function isOption(word: string): boolean {
