@@ -1,8 +1,10 @@
-import { styleText } from "node:util";
+import { rowPrinter } from "./table.mjs";
 
 const ORDER = { customer_id: "ada", status: "delivered", payment_id: "card-1", paid: 3000, refunded: 0 };
 const CONTEXT = { customer: "ada", verified: true, scope: ["issue_refund", "send_email"] };
 const ACTION_COLORS = { allow: "green", escalate: "yellow", block: "red" };
+
+const printRow = rowPrinter([24, 9, 9]);
 
 const refund = (args, facts = { order: ORDER }) =>
   JSON.stringify({
@@ -39,14 +41,4 @@ export async function showDecisions(policy, { url, remit }) {
     printRow([name, ...actions, inNode.reason], ["reset", ...actions.map((action) => ACTION_COLORS[action]), "reset"]);
   }
   console.log(`\nAll ${Object.keys(CALLS).length} decisions are the same, byte for byte.`);
-}
-
-/**
- * @param {string[]} cells
- * @param {string[]} styles
- */
-function printRow(cells, styles) {
-  const padded = cells.map((cell, column) => cell.padEnd([24, 9, 9, 0][column]));
-  const hasColors = process.stdout.hasColors?.();
-  console.log(padded.map((cell, column) => (hasColors ? styleText(styles[column], cell) : cell)).join(" "));
 }
