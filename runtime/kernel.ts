@@ -58,7 +58,7 @@ export class Kernel {
   constructor(module: WebAssembly.Module, image?: Uint8Array) {
     const isRemit = WebAssembly.Module.imports(module).length === 0;
     // The engine's own object of exports is slower to read than a copy.
-    this.exports = { ...(isRemit ? new WebAssembly.Instance(module).exports : {}) } as unknown as KernelExports;
+    this.exports = { ...(isRemit ? instantiate(module).exports : {}) } as unknown as KernelExports;
     if (this.exports.abi_version?.() !== ABI_VERSION) {
       throw new Error(`This is not a Remit module with ABI version ${ABI_VERSION}.`);
     }
@@ -122,6 +122,15 @@ export class Kernel {
       ((bytes[address + 2] ?? 0) << 16) |
       ((bytes[address + 3] ?? 0) << 24)
     );
+  }
+}
+
+/** A module checks its built-in image as it starts, and traps if that is damaged. */
+function instantiate(module: WebAssembly.Module): WebAssembly.Instance {
+  try {
+    return new WebAssembly.Instance(module);
+  } catch (cause) {
+    throw cause instanceof WebAssembly.RuntimeError ? new Error(IMAGE_FAULTS[ImageFault.Damaged], { cause }) : cause;
   }
 }
 

@@ -43,7 +43,7 @@ async function openModule(path: string): Promise<OpenedPolicy> {
     const module = await WebAssembly.compile(wasm);
     return { policy: loadModule(module), module };
   } catch (error) {
-    const isBroken = error instanceof WebAssembly.CompileError || error instanceof WebAssembly.RuntimeError;
+    const isBroken = error instanceof WebAssembly.CompileError;
     const cause = isBroken ? "This module is damaged, or is not WebAssembly." : (error as Error).message;
     throw new Failure(`cannot load ${path}. ${cause}`, "build it again with `remit compile`");
   }

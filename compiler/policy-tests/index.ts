@@ -1,6 +1,6 @@
 import type { Policy } from "../../runtime/policy.js";
 import { readPolicy } from "../check/index.js";
-import { loadPolicy } from "../index.js";
+import { loadPolicy, PolicyError } from "../index.js";
 import { isModulePath, type Span } from "../source.js";
 import { compareOutcome } from "./expectation.js";
 import type { Outcome, Suite, Test, TestFailure } from "./model.js";
@@ -41,7 +41,10 @@ export async function runTestFile(path: string): Promise<SuiteResult[]> {
 
 async function openSubject(source: Suite["policy"]): Promise<Subject> {
   if (typeof source === "string" && isModulePath(source)) {
-    const policy = await loadPolicy(source);
+    const policy = await loadPolicy(source).catch((error: Error) => {
+      const span = { file: { name: source, text: "" }, start: 0, end: 0 };
+      throw new PolicyError([{ severity: "error", span, message: `cannot load \`${source}\`: ${error.message}` }]);
+    });
     return { policy, rules: policy.info.rules.map(({ id }) => id) };
   }
   const checked = typeof source === "string" ? readPolicy(source) : source;

@@ -10,6 +10,7 @@ const FILES = {
   "faulty.yaml": "rules: [{ tool: read, acton: allow }]",
   "text.wasm": "version https://git-lfs.github.com/spec/v1",
   "utf16.json": Buffer.from('\uFEFF{"tool":"read"}', "utf16le"),
+  "of-module.yaml": "policy: text.wasm\ntests: [{ name: reading, call: { tool: read }, expect: allow }]",
   "own.ts": "export {};",
   "sub/wrong.test.yml": "policy: ../p.yaml\ntests:\n  - { name: writing, call: { tool: write }, expect: block }",
 };
@@ -26,6 +27,7 @@ test.each([
   ["compile p.yaml -o own.wasm", 2, "would replace own.ts"],
   ["compile p.yaml -o p.yaml", 2, "end it with .wasm"],
   ["test faulty.yaml", 1, "this is a policy, not its tests"],
+  ["test of-module.yaml", 1, "cannot load `text.wasm`"],
   ["init p.yaml", 2, "already exists"],
 ])("`remit %s` ends with %i and says why", (line, status, message) => {
   const result = remit(line.split(" "), { cwd: folderWith(FILES) });
