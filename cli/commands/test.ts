@@ -1,8 +1,10 @@
+import { writeFile } from "node:fs/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import { type Diagnostic, locate, PolicyError, renderDiagnostics } from "../../compiler/diagnostic.js";
 import { type Coverage, measureCoverage } from "../../compiler/policy-tests/coverage.js";
 import { findTestFiles } from "../../compiler/policy-tests/find.js";
 import { runTestFile, type SuiteResult, type TestResult } from "../../compiler/policy-tests/index.js";
+import { vectorLines } from "../../compiler/policy-tests/vectors.js";
 import { colors } from "../support/color.js";
 import { diagnosticAsJson, printDiagnostics } from "../support/diagnostics.js";
 import { examples } from "../support/examples.js";
@@ -15,6 +17,7 @@ interface Options {
   json?: boolean;
   verbose?: boolean;
   minCoverage?: number;
+  vectors?: string;
 }
 
 interface FileResult {
@@ -31,6 +34,7 @@ export function define(command: Command): void {
   command
     .argument("[paths...]", "NAME.test.yaml files, or folders to search for them", ["."])
     .option("--min-coverage <percent>", "fail if fewer of a policy's rules decide a test", parsePercent)
+    .option("--vectors <file>", "if the tests pass, write their calls and exact decisions, for checking another host")
     .option("--verbose", "list the tests that pass too")
     .option("--json", "print the results as JSON")
     .addHelpText("after", examples("remit test", "remit test policies/ --min-coverage 100"))
@@ -64,6 +68,7 @@ async function test(paths: string[], options: Options): Promise<void> {
   const thin = coverage.filter(({ rules, untested }) => 100 * (rules - untested.length) < minCoverage * rules);
   const ok = failed === 0 && diagnostics.length === 0 && thin.length === 0;
   if (!ok) markFailed();
+  else if (options.vectors) await writeFile(options.vectors, vectorLines(found));
 
   if (options.json) {
     printJson({
