@@ -132,6 +132,7 @@ export interface Admitted extends Identified {
   kind: "admitted";
   decision: Decision;
   ticket: string;
+  isWrite: boolean;
   /** For the upstream. */
   idempotencyKey?: string;
 }

@@ -142,7 +142,7 @@ export async function serve(handlers: Record<string, Method>, { method, input }:
   }
 }
 
-export const CONTROL: Address = { kind: "control", name: "control" };
+const CONTROL: Address = { kind: "control", name: "control" };
 
 export const toControl = (transport: Transport) => remote<ControlMessages>(transport, CONTROL);
 

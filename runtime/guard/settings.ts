@@ -16,7 +16,7 @@ export interface Settings {
   approvalMs: number;
   /** How long a session may rely on what Control told it, and so how long `stop` and `push` take. */
   leaseMs: number;
-  /** How long a session gathers records before it reports to Control. */
+  /** How long a session gathers records before it reports to Control. On a lease, a busy one takes five times as long. */
   reportMs: number;
 }
 

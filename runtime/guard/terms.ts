@@ -37,7 +37,7 @@ export async function renewTerms(host: Host): Promise<Terms> {
   return terms;
 }
 
-export function loadedPolicy({ deployment }: Host, hash: string | null): Policy | undefined {
+function loadedPolicy({ deployment }: Host, hash: string | null): Policy | undefined {
   return hash === deployment.policy.info.hash ? deployment.policy : policies.get(deployment)?.get(hash ?? "");
 }
 

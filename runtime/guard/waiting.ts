@@ -9,6 +9,21 @@ export function sleep(clock: Clock, delayMs: number): Promise<void> {
   return new Promise((resolve) => clock.after(delayMs, resolve));
 }
 
+/**
+ * Gives a function that resolves in the next turn of the event loop, at once for all who have called it by then.
+ * A Durable Object commits once a turn, and a commit costs far more than the rows in it.
+ */
+export function commonTurn({ clock, sharedDatabase }: ObjectHost): () => Promise<void> | undefined {
+  let turn: Promise<void> | undefined;
+  return () => {
+    if (sharedDatabase) return undefined;
+    turn ??= sleep(clock, 0).then(() => {
+      turn = undefined;
+    });
+    return turn;
+  };
+}
+
 /** Those who wait for something stored to change, by topic, in order of arrival. */
 export class Waiters {
   private readonly topics = new Map<string, Set<() => void>>();

@@ -63,9 +63,7 @@ export class Guard {
   /** For a host that runs the tool itself: if the result has a `ticket`, run it once and `settle` the ticket. */
   async admit(call: GuardCall): Promise<GuardResult> {
     const admission = await front.admit(this.host, this.requestOf(call));
-    const isRead =
-      admission.kind === "admitted" && this.host.deployment.policy.manifest(call.tool)?.class === "observe";
-    if (admission.kind === "admitted" && !isRead) await this.local.database.flush();
+    if (admission.kind === "admitted" && admission.isWrite) await this.local.database.flush();
     return resultOf(admission);
   }
 

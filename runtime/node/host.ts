@@ -54,7 +54,8 @@ export class LocalHost {
     this.database = new SqliteFile(state === IN_MEMORY ? state : join(state, DATABASE_FILE));
     this.alarms = new Alarms(this.database, clock, (address) => this.use(address, (object) => object.alarm()));
     const transport: Host["transport"] = { send: (to, message) => this.use(to, (object) => object.receive(message)) };
-    this.host = { clock, transport, deployment, settings, signingSecret, randomHex };
+    // `stop` and `push` wait for no lease here, so the front must not take one.
+    this.host = { clock, transport, deployment, settings: { ...settings, leaseMs: 0 }, signingSecret, randomHex };
     this.timer = setInterval(() => void this.ringAll().catch(() => {}), settings.reportMs / 2).unref();
   }
 

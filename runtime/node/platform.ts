@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import type { Clock } from "../guard/ports.js";
 
 /** A longer delay would overflow `setTimeout`, which then fires at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const RANDOM_BYTES_AT_ONCE = 512;
 
 let unusedHex = "";

@@ -44,7 +44,8 @@ export function runCall(session: Session, request: CallRequest): Promise<CallOut
 export function admitCall(session: Session, request: AdmitRequest): Promise<Admission> {
   return handle<Admission>(session, request, true, async (attempt, { decision }) => {
     const ticket = request.ticket ?? attempt.id;
-    return { kind: "admitted", ...identityOf(attempt), decision, ticket, idempotencyKey: attempt.key?.upstream };
+    const known = { decision, ticket, isWrite: attempt.manifest.class !== "observe" };
+    return { kind: "admitted", ...identityOf(attempt), ...known, idempotencyKey: attempt.key?.upstream };
   });
 }
 
@@ -124,6 +125,7 @@ async function admit(attempt: Attempt): Promise<CallOutcome | Dispatched | Again
     if (blocked) return session.transact(() => refuse(attempt, blocked));
   }
   for (;;) {
+    await session.together();
     const step = await session.underTerms((terms) => judge(attempt, terms));
     if (step.kind === "twin") return (await answerRetry(attempt, step.id)) ?? AGAIN;
     if (step.kind !== "hold") return step;

@@ -21,6 +21,7 @@ const GATEWAY_FAILURES = [408, 502, 504];
 export async function settle(session: Session, call: Dispatched, answer: ToolAnswer): Promise<CallOutcome> {
   const { id, policy, manifest, parts, decision } = call;
   const reading = readAnswer(policy, manifest, parts, answer);
+  await session.together();
   const intent = session.transact(() => recordOutcome(session, call, answer, reading));
   if (call.snapshots?.length && reading.effect !== "not_run") await takeSnapshots(session, call);
   if (intent) await releaseHolds(session, intent);

@@ -7,6 +7,7 @@ import { prepareStorage } from "../storage/schema.js";
 import type { Terms } from "../terms.js";
 import { EMPTY_CHAIN } from "../trace/records.js";
 import { OperationError } from "../views.js";
+import { commonTurn } from "../waiting.js";
 import { Control } from "./control.js";
 import { stretchesOf } from "./correlations.js";
 import { takeReport } from "./feed.js";
@@ -19,6 +20,7 @@ import { resume, stop } from "./stops.js";
 export function createControl(host: ObjectHost): GuardObject {
   const control = new Control(host);
   const { sql } = host;
+  const nextTurn = commonTurn(host);
   let hasDeployed = false;
 
   /** A deployment is looked at only until it has taken effect: another process may deploy a later one. */
@@ -38,10 +40,17 @@ export function createControl(host: ObjectHost): GuardObject {
     return terms;
   }
 
+  /** Sessions that write at about the same time share a commit. */
+  async function together(work: () => void): Promise<null> {
+    await nextTurn();
+    sql.transaction(work);
+    return null;
+  }
+
   const handlers: Handlers<ControlMessages> = {
     terms,
-    register: (ref) => sql.transaction(() => register(control, ref) ?? null),
-    report: (report) => sql.transaction(() => takeReport(control, report) ?? null),
+    register: (ref) => together(() => register(control, ref)),
+    report: (report) => together(() => takeReport(control, report)),
     image: ({ hash }) => storedImage(control, hash),
     status: () => ({
       fault: terms().fault,

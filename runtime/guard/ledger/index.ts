@@ -6,14 +6,18 @@ import { type Counters, withCounters } from "../limits/counters.js";
 import { type Handlers, serve } from "../messages.js";
 import type { GuardObject, Message, ObjectHost } from "../ports.js";
 import { prepareStorage } from "../storage/schema.js";
-import { Waiters } from "../waiting.js";
+import { commonTurn, Waiters } from "../waiting.js";
 import { HOLDING_MS, type Hold, type Holder, type HoldResult, type LedgerMessages, type Release } from "./holds.js";
+
+/** A ledger's alarm only deletes what no longer counts, so it can wait. */
+const TIDYING_DELAY_MS = 60_000;
 
 const HELD: HoldResult = { kind: "held" };
 
 export class Ledger implements GuardObject {
   private readonly wakeUp: Alarm;
   private readonly waiters: Waiters;
+  private readonly nextTurn: () => Promise<void> | undefined;
   /** Messages that arrive together share a transaction, and a hot counter is read and written once for all. */
   private readonly apply = batched(async (steps: (Hold | Release)[]) =>
     this.transact((counters) =>
@@ -22,7 +26,10 @@ export class Ledger implements GuardObject {
   );
 
   private readonly handlers: Handlers<LedgerMessages> = {
-    apply: (steps) => Promise.all(steps.map(this.apply)),
+    apply: async (steps) => {
+      await this.nextTurn();
+      return Promise.all(steps.map(this.apply));
+    },
     peek: (amounts) => this.transact((counters) => counters.check(amounts) ?? null),
     lock: async ({ lock, waitMs, ...holder }) => {
       let result = HELD;
@@ -40,8 +47,9 @@ export class Ledger implements GuardObject {
     private readonly name: string,
     private readonly host: ObjectHost,
   ) {
-    this.wakeUp = new Alarm(host);
+    this.wakeUp = new Alarm(host, TIDYING_DELAY_MS);
     this.waiters = new Waiters(host);
+    this.nextTurn = commonTurn(host);
   }
 
   async receive(message: Message): Promise<unknown> {
@@ -57,7 +65,7 @@ export class Ledger implements GuardObject {
       const sweep = withCounters({ sql, name: this.name, now }, (counters) => counters.sweep());
       sql.query("DELETE FROM releases WHERE ledger = ? AND born < ?", this.name, now - 2 * HOLDING_MS);
       const hasReleases = sql.query("SELECT 1 FROM releases WHERE ledger = ? LIMIT 1", this.name).length > 0;
-      this.wakeUp.next(sweep, hasReleases ? now + HOLDING_MS : undefined);
+      this.wakeUp.next(false, sweep, hasReleases ? now + HOLDING_MS : undefined);
     });
   }
 

@@ -13,7 +13,7 @@ import type { Held } from "../ledger/holds.js";
 import type { Sql } from "../ports.js";
 import { deleteBody, type StoredBody } from "../storage/bodies.js";
 
-const MOST_AT_ONCE = 500;
+export const MOST_AT_ONCE = 500;
 
 export interface Key {
   name: string;

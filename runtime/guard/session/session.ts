@@ -11,7 +11,7 @@ import { leasedTerms, renewTerms, type Terms } from "../terms.js";
 import { Chain } from "../trace/chain.js";
 import type { ChainHead, SessionEvent, TraceData } from "../trace/records.js";
 import { OperationError, type SessionRef, type SessionView } from "../views.js";
-import { Waiters } from "../waiting.js";
+import { commonTurn, Waiters } from "../waiting.js";
 import { Intents } from "./intents.js";
 import { reporter } from "./outbox.js";
 import { firstState, freshTally, type SessionState, type Tally, usageOf } from "./state.js";
@@ -43,6 +43,7 @@ export class Session {
   /** Counts the records that a person should see without waiting for the alarm. */
   private news = 0;
   private reportedNews = 0;
+  private readonly nextTurn: () => Promise<void> | undefined;
   private stored: Stored | undefined;
   private isChanged = false;
   private records: [SessionEvent, TraceData | undefined][] = [];
@@ -59,7 +60,8 @@ export class Session {
     this.remembered = new StoredLists(host.sql, name);
     this.ledgers = new Ledgers(host);
     this.waiters = new Waiters(host);
-    this.alarm = new Alarm(host);
+    this.alarm = new Alarm(host, host.settings.reportMs);
+    this.nextTurn = commonTurn(host);
   }
 
   get state(): Readonly<SessionState> {
@@ -111,6 +113,11 @@ export class Session {
       this.isChanged = false;
       this.records = [];
     }
+  }
+
+  /** Await it before a transaction, so that concurrent calls share a commit. A lone call does not wait. */
+  together(): Promise<void> | undefined {
+    return this.live.size > 1 ? this.nextTurn() : undefined;
   }
 
   /** A transaction under terms that are in force as it commits. */

@@ -3,16 +3,15 @@
 import { deleteClosedApprovals, expireApprovals } from "../approvals/store.js";
 import { withCounters } from "../limits/counters.js";
 import { openCallMs } from "../settings.js";
+import { MOST_AT_ONCE } from "./intents.js";
 import { postponeRelease, releaseHolds } from "./outcomes.js";
 import { isOpen, recover } from "./recovery.js";
 import type { Session } from "./session.js";
 
-/** After a report fails. */
-const REPORT_RETRY_MS = 5000;
 /** Records are deleted in batches at least this far apart, since each deletion is itself recorded. */
 const DELETION_INTERVAL_MS = 3_600_000;
 
-/** Gives whether any call is still under way here. */
+/** Gives whether calls are still under way, and nothing that is due has been left for lack of room. */
 export async function recoverAll(session: Session): Promise<boolean> {
   const intents = session.transact(() =>
     session.intents.dueBy(session.now + openCallMs(session.host.settings)).map((intent) => {
@@ -21,26 +20,23 @@ export async function recoverAll(session: Session): Promise<boolean> {
     }),
   );
   await Promise.all(intents.filter(({ id }) => !session.live.has(id)).map((intent) => releaseHolds(session, intent)));
-  return intents.some((intent) => isOpen(intent) && !intent.dispatch?.hosted);
+  return intents.length < MOST_AT_ONCE && intents.some((intent) => isOpen(intent) && !intent.dispatch?.hosted);
 }
 
 export async function keepUp(session: Session): Promise<void> {
   if (!session.exists()) return;
   const isBusy = await recoverAll(session);
   session.transact(() => expireApprovals(session));
-  const retryMs = await session.report().then(
-    () => session.host.settings.reportMs,
-    () => REPORT_RETRY_MS,
-  );
+  // What cannot be reported now stays in the outbox.
+  await session.report().catch(() => {});
   const deletion = session.transact(() => deleteOldRecords(session));
   session.transact(() => {
-    const { now, state, head } = session;
+    const { state, head } = session;
     const sweep = withCounters(session, (counters) => counters.sweep());
     const expiry = expireApprovals(session);
     const due = session.intents.nextDue();
     // While calls are under way it keeps ringing, so that a crash is noticed soon.
-    const soon = isBusy || state.reported < head.seq ? now + retryMs : undefined;
-    session.alarm.next(soon, sweep, expiry, deletion, isBusy ? undefined : due);
+    session.alarm.next(isBusy || state.reported < head.seq, sweep, expiry, deletion, isBusy ? undefined : due);
   });
 }
 
@@ -60,5 +56,5 @@ function deleteOldRecords(session: Session): number | undefined {
     session.record({ type: "expired", through: expired.seq, throughHash: expired.hash });
     deleteClosedApprovals(session, until);
   }
-  return session.now + REPORT_RETRY_MS;
+  return session.now + session.host.settings.reportMs;
 }
