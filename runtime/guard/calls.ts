@@ -27,6 +27,10 @@ export interface CallRequest {
   waitMs?: number;
   /** The user who, as the host attests, confirmed this exact call. It meets `approvers: user`. Never from an agent. */
   confirmedBy?: string;
+  /** Handed to the runner, by which it can find the request that this call came from. Never judged or recorded. */
+  handle?: string;
+  /** The host has already refused the call, and the guard only puts that on the record. */
+  refused?: Refusal;
 }
 
 /** For a host that runs the tool itself. */
@@ -58,6 +62,8 @@ export interface ToolReply {
   headers?: Record<string, string>;
   /** JSON text that the policy sees as `result` or as a fact. By default, the body if that is JSON, else its text. */
   result?: string;
+  /** The tool asks to be called again with an answer to a question. If it did nothing, its approval is not used up. */
+  needsInput?: boolean;
 }
 
 export type ToolAnswer =

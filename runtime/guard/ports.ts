@@ -57,6 +57,8 @@ export interface ToolRequest {
   idempotencyKey?: string;
   correlation: string;
   purpose: "call" | "lookup";
+  /** The call's own `handle`. */
+  handle?: string;
   /** Aborts after `settings.toolTimeoutMs`, when the guard stops waiting. */
   readonly signal: AbortSignal;
 }

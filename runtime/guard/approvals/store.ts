@@ -70,6 +70,15 @@ export function closeApproval(session: Session, approval: Approval, status: "spe
   saveApproval(session, approval);
 }
 
+/** For a spent approval whose call did nothing but ask a question, so that the same call can bring the answer. */
+export function reopenApproval(session: Session, approval: Approval, { args, context, facts }: ExactCall): void {
+  const { id, binding, expires } = approval;
+  if (expires <= session.now || openApproval(session, binding)) return;
+  const body = storeBody(session.sql, id, JSON.stringify({ args, context, facts }));
+  session.sql.query("UPDATE approvals SET binding = ?, call = ? WHERE id = ?", binding, body, id);
+  saveApproval(session, { ...approval, status: "approved" });
+}
+
 /** Gives the time when the next one expires. */
 export function expireApprovals(session: Session): number | undefined {
   const { sql, name, now } = session;

@@ -4,6 +4,7 @@ import type { Decision } from "../../decision.js";
 import type { CallParts, Policy } from "../../policy.js";
 import type { Manifest } from "../../policy-info.js";
 import { type Consent, spendConsent } from "../approvals/consent.js";
+import type { Approval } from "../approvals/store.js";
 import { withCall } from "../budgets/usage.js";
 import { addTool, remember, startRunning } from "../history/index.js";
 import type { Amount } from "../limits/amounts.js";
@@ -28,12 +29,14 @@ export interface Dispatched {
   decision: Decision;
   hasIntent: boolean;
   snapshots?: Snapshot[];
+  /** The one that it spent. */
+  approval?: Approval;
 }
 
 export function dispatch(attempt: Attempt, consent: Consent, ownAmounts: Amount[], history: string): Dispatched {
   const { session, id, request, policy, manifest, hashKey, key, snapshots } = attempt;
   const { now, tally, host, sql } = session;
-  const { decision } = consent;
+  const { decision, approval } = consent;
   const parts = partsOf(attempt);
   const isWrite = manifest.class !== "observe";
   const until = now + (attempt.isHosted ? host.settings.settleTimeoutMs : openCallMs(host.settings));
@@ -61,14 +64,14 @@ export function dispatch(attempt: Attempt, consent: Consent, ownAmounts: Amount[
       resendBy: resendDeadline(attempt),
     };
     if (attempt.isHosted) {
-      const stored = storeBody(sql, `${id}/parts`, JSON.stringify({ parts, snapshots }));
+      const stored = storeBody(sql, `${id}/parts`, JSON.stringify({ parts, approval, snapshots }));
       intent.dispatch.hosted = { ticket: request.ticket ?? id, parts: stored };
       intent.deadline = until;
     }
     session.intents.save(intent);
   }
   const known = { id, correlation: request.correlation, policy, manifest, hashKey, parts, decision, snapshots };
-  return { kind: "dispatched", ...known, time: now, hasIntent: !!attempt.hasIntent };
+  return { kind: "dispatched", ...known, approval, time: now, hasIntent: !!attempt.hasIntent };
 }
 
 /** A call that is sent again must arrive while the upstream still knows the key, so the last tenth is not used. */

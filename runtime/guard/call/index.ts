@@ -37,7 +37,7 @@ export function runCall(session: Session, request: CallRequest): Promise<CallOut
     const { tool, args } = request;
     const { correlation } = identityOf(attempt);
     const sent = { tool, manifest, args, context, idempotencyKey: key?.upstream, correlation };
-    return settle(session, call, await runTool(session.host, { ...sent, purpose: "call" }));
+    return settle(session, call, await runTool(session.host, { ...sent, purpose: "call", handle: request.handle }));
   });
 }
 
@@ -110,6 +110,7 @@ async function begin(arrival: Arrival, isHosted: boolean): Promise<Attempt | Ref
   if (typeof steady !== "string") return steady;
   const context = contextAt(steady, born);
   arrival.context = context;
+  if (request.refused) return request.refused;
   const manifest = typeof request.tool === "string" ? policy.manifest(request.tool) : undefined;
   if (!manifest)
     return refusal("unknown_tool", "The policy has no manifest for this tool, so the guard cannot run it.");

@@ -1,5 +1,6 @@
 // Records what came of a call, and keeps or gives back what it held.
 
+import { type ExactCall, reopenApproval } from "../approvals/store.js";
 import { type CallOutcome, refusal, type SettleRequest, type ToolAnswer } from "../calls.js";
 import { addTool, remember, stopRunning } from "../history/index.js";
 import { takeSnapshots } from "../lookups/index.js";
@@ -78,6 +79,9 @@ function recordOutcome(session: Session, call: Dispatched, answer: ToolAnswer, r
   if (reply) Object.assign(event, { status: reply.status, isError: reply.isError || undefined });
   if (reply && !isKept) event.omitted = reply.body.length;
   session.record(event, { result: isKept ? shownResult : undefined, remembered });
+  if (reply?.needsInput && effect === "not_run" && call.approval) {
+    reopenApproval(session, call.approval, parts as ExactCall);
+  }
   return intent;
 }
 
