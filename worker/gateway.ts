@@ -9,6 +9,8 @@ import { Authenticator } from "./credentials.js";
 import { readSettings, type Settings } from "./settings.js";
 import { objectTransport } from "./transport.js";
 
+let unusedHex = "";
+
 export interface Gateway {
   host: Host;
   json: JsonReader;
@@ -55,10 +57,7 @@ export function hostOf(
     deployment,
     settings: { ...DEFAULT_SETTINGS, ...settings },
     signingSecret,
-    randomHex: (digits) =>
-      Buffer.from(crypto.getRandomValues(new Uint8Array(digits)))
-        .toString("hex")
-        .slice(digits),
+    randomHex,
   };
 }
 
@@ -70,6 +69,15 @@ function upstreamsOf({ REMIT_UPSTREAMS, REMIT_UPSTREAM_HEADERS }: Settings): Ups
       { ...upstream, headers: headers.get(name) ?? { read: {}, write: {} } },
     ]),
   );
+}
+
+/** Drawn in bulk, since each draw is a call out of JavaScript. */
+function randomHex(digits: number): string {
+  while (unusedHex.length < digits)
+    unusedHex += Buffer.from(crypto.getRandomValues(new Uint8Array(512))).toString("hex");
+  const drawn = unusedHex.slice(0, digits);
+  unusedHex = unusedHex.slice(digits);
+  return drawn;
 }
 
 function after(delayMs: number, callback: () => void): () => void {

@@ -14,6 +14,20 @@ beforeAll(async () => {
 
 afterAll(() => gateway?.stop());
 
+test.each([
+  '\ufeff{"tool":"none"}',
+  "[]",
+  "",
+  '{"tool":"none","context":1}',
+  '{"tool":"none","Context":{}}',
+  '{"a":1,"a":2}',
+])("%j gets the same decision under an agent's credential as under a host's", async (call) => {
+  const [bound, unbound] = await Promise.all(
+    ["agent", "host"].map((role) => gateway.post("/v1/decide", call, { as: { role } })),
+  );
+  expect(bound.json).toEqual(unbound.json);
+});
+
 test.each(findTestFiles(["test/cases"]))("%s is decided on workerd as in Node, byte for byte", async (path) => {
   const as = await gateway.token({ role: "host" });
   for (const suite of readTestFile(path)) {
