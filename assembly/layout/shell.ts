@@ -20,6 +20,9 @@ export const enum ShellRecord {
 
 /** Where a run of plain bytes ends. */
 export const enum Stops {
+  /** Blanks and operators. */
+  Token,
+  /** Those, quotes, expansions and wildcards. */
   Word,
   DoubleQuoted,
   SingleQuoted,

@@ -58,15 +58,14 @@ export function matchName(pattern: usize, at: usize, end: usize, wild: bool): Tr
 /** Unknown for names that differ only in letter case. */
 export function compareNames(left: usize, leftLength: i32, right: usize, rightLength: i32): Truth {
   if (leftLength === rightLength && inline.always(sameBytes(left, right, leftLength))) return Truth.True;
-  const leftLast = left + leftLength - 1;
-  const rightLast = right + rightLength - 1;
-  if (inline.always(differ(left, right)) || inline.always(differ(leftLast, rightLast))) return Truth.False;
+  if (inline.always(isShortAscii(left, leftLength)) && inline.always(isShortAscii(right, rightLength))) {
+    if (leftLength !== rightLength || (load<u8>(left) ^ load<u8>(right)) & ~CASE_BIT) return Truth.False;
+  }
   return sameIgnoringCase(left, leftLength, right, rightLength) ? Truth.Unknown : Truth.False;
 }
 
-/** Whether the bytes there are ASCII, and differ in more than letter case. */
-function differ(left: usize, right: usize): bool {
-  return ((load<u8>(left) ^ load<u8>(right)) & ~CASE_BIT) !== 0 && (load<u8>(left) | load<u8>(right)) < 0x80;
+export function isShortAscii(start: usize, length: i32): bool {
+  return ctz(i8x16.bitmask(v128.load(start)) | 0x10000) >= length;
 }
 
 /** A mark arrives as its negative. */

@@ -91,7 +91,8 @@ function matchNames(glob: usize, at: usize, end: usize, states: u32, wild: bool,
   let possible = (states | ((states & deep) << 1)) & ((done << 1) - 1);
   let certain = wild ? 0 : possible;
   let onTheWay: u32 = 0;
-  while (at < end && possible) {
+  // Once a final `**` is reached for certain, the rest of the path makes no difference.
+  while (at < end && possible && !(certain & deep & (done >> 1))) {
     at++;
     const stop = inline.always(findByte(at, end, Char.Slash));
     const repeats = wild && isAnyDepth(at, stop);

@@ -3,10 +3,11 @@
 import { findByte, isLetter, sameBytes } from "../bytes";
 import { Char } from "../char";
 import { hasLink, List, link, Text, word } from "../image";
+import { NameRecord } from "../layout/path";
 import { BUCKET_BYTE_MASK, CommandRecord, FlagRecord } from "../layout/shell";
 import { Truth } from "../layout/value";
 import { isMark, Mark } from "../path/mark";
-import { matchName } from "../path/name";
+import { isShortAscii, matchName } from "../path/name";
 import { either } from "../truth";
 import { ANY_PROGRAM, ShellPart } from "./parts";
 import { Word, WordFlag } from "./word";
@@ -30,26 +31,33 @@ const NO_SECOND_WORD = -1;
 export function wordKey(word: Word): i32 {
   if (!word) return NO_SECOND_WORD;
   const first = load<u8>(word.start);
-  const isAscii = word.length <= 16 && ctz(i8x16.bitmask(v128.load(word.start))) >= word.length;
-  return isAscii && isLetter(first) && !word.flags ? (word.length << 8) | (first & BUCKET_BYTE_MASK) : 0;
+  return isLetter(first) && !word.flags && isShortAscii(word.start, word.length)
+    ? (word.length << 8) | (first & BUCKET_BYTE_MASK)
+    : 0;
 }
 
 function matchCommand(pattern: usize, part: ShellPart): Truth {
   const first = part.words;
   const names = link<List>(pattern, CommandRecord.Words);
-  if (!mayHaveSubcommands(names, word(pattern, CommandRecord.Subcommands), first.next)) return Truth.False;
-  if (!matchName(link<usize>(pattern, CommandRecord.Program), part.name, first.end, false)) return Truth.False;
   let index = 0;
-  for (
-    let next = first;
-    next && matchWord(names.link<usize>(index), next, next.start) === Truth.True;
-    next = next.next
-  ) {
+  for (let next = first; next && isExactly(names.link<usize>(index), next); next = next.next) {
     if (++index === names.count) return Truth.True;
   }
+  if (!index && !matchName(link<usize>(pattern, CommandRecord.Program), part.name, first.end, false))
+    return Truth.False;
+  if (!mayHaveSubcommands(names, word(pattern, CommandRecord.Subcommands), first.next)) return Truth.False;
   const flags = link<List>(pattern, CommandRecord.Flags);
   for (index = 0; index < flags.count; index++) if (!mayHaveFlag(flags.link<usize>(index), first)) return Truth.False;
   return Truth.Unknown;
+}
+
+function isExactly(name: usize, word: Word): bool {
+  if (!hasLink(name, NameRecord.Literal)) return matchWord(name, word, word.start) === Truth.True;
+  const literal = link<Text>(name, NameRecord.Literal);
+  const expected = literal.start;
+  const start = word.start;
+  const length = word.length;
+  return literal.length === length && !(word.flags & WordFlag.Any) && inline.always(sameBytes(expected, start, length));
 }
 
 function matchWord(name: usize, word: Word, start: usize): Truth {

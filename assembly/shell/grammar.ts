@@ -4,13 +4,13 @@
 import { allocate } from "../arena";
 import { Char } from "../char";
 import { link, word } from "../image";
-import { Keyword, ShellRecord } from "../layout/shell";
+import { Keyword, ShellRecord, Stops } from "../layout/shell";
 import { TextEntry } from "../layout/text-set";
 import { findText } from "../text-set";
 import { readCompound } from "./compound";
 import { Folder, goTo, widen } from "./folder";
 import { Heredocs, NO_HEREDOC, skipLines } from "./heredoc";
-import { endsWord, enter, fail, Line, leave, peek, peekNext, skipBlanks, spend, take, takePair } from "./line";
+import { enter, fail, findStop, Line, leave, peek, peekNext, skipBlanks, spend, take, takePair } from "./line";
 import { addUnreadable, lastPart } from "./parts";
 import { readDoubleQuoted } from "./read-word";
 import { readSimpleCommand } from "./simple-command";
@@ -78,7 +78,7 @@ export function readList(): Keyword {
 /** This and the next two return `Keyword.None`, unless the end of a list stands in place of a command. */
 function readAndOr(): Keyword {
   const ending = readPipeline();
-  while (!ending) {
+  while (!ending && peek() === peekNext()) {
     const succeeded = Folder.here;
     const hasFailed = Folder.onFailure;
     const isAnd = takePair(Char.Ampersand, Char.Ampersand);
@@ -121,18 +121,17 @@ export function readCommand(): Keyword {
   return Keyword.None;
 }
 
-const LONGEST_KEYWORD: usize = 8;
-
 export function takeKeyword(): Keyword {
-  if (!skipBlanks()) return Keyword.EndOfText;
-  if (take(Char.CloseParen)) return Keyword.CloseParen;
-  if (takePair(Char.Semicolon, Char.Semicolon) || takePair(Char.Semicolon, Char.Ampersand)) {
+  const byte = skipBlanks();
+  if (!byte) return Keyword.EndOfText;
+  if (byte === Char.CloseParen && take(byte)) return Keyword.CloseParen;
+  if (byte === Char.Semicolon && (takePair(byte, byte) || takePair(byte, Char.Ampersand))) {
     take(Char.Ampersand);
     return Keyword.EndOfCase;
   }
   const start = Line.at;
-  let end = start;
-  while (end - start <= LONGEST_KEYWORD && !endsWord(load<u8>(end))) end++;
+  const limit = start + 1;
+  const end = inline.always(findStop(start, Stops.Token, limit));
   const entry = findText(link<usize>(Line.syntax, ShellRecord.Keywords), start, i32(end - start));
   if (!entry) return Keyword.None;
   const keyword = word(entry, TextEntry.Value);

@@ -1,6 +1,6 @@
 // A word with its quotes removed. `Mark`s stand for what the shell has yet to fill in.
 
-import { create } from "../arena";
+import { allocate } from "../arena";
 import { Buffer } from "../buffer";
 import { findByte } from "../bytes";
 import { Char } from "../char";
@@ -108,7 +108,7 @@ export class Word extends Buffer {
 export const NO_WORD = changetype<Word>(0);
 
 export function viewWord(start: usize, end: usize): Word {
-  const word = create<Word>();
+  const word = changetype<Word>(inline.always(allocate(offsetof<Word>())));
   word.start = start;
   word.length = i32(end - start);
   word.capacity = 0;

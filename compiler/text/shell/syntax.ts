@@ -33,6 +33,7 @@ const KEYWORDS = {
 };
 
 const STOPS: Record<Stops, string> = {
+  [Stops.Token]: "\0\t\n &();<>|",
   [Stops.Word]: "\0\t\n &();<>|\\'\"$`*?[{,}",
   [Stops.DoubleQuoted]: '\0"\\$`',
   [Stops.SingleQuoted]: "\0'",
