@@ -33,6 +33,14 @@ tools:
   "*": { class: adjust, idempotency: none }
 
 rules:
+  # No part of a line is both an assignment and a command, so this applies only where Remit cannot tell.
+  - id: unreadable
+    tool: &shells [Bash, run_shell_command]
+    action: block
+    reason: Part of this line cannot be read with certainty. Write its commands out, without eval or piping into a shell.
+    when:
+      args.command: { sets: "*", command: "*" }
+
   # Secrets
 
   - id: secrets
@@ -67,9 +75,9 @@ rules:
 
   # A variable or a wildcard could stand for a secret too. Such a line is left to `possible-secrets`, which asks.
   - id: secrets-in-shell
-    tool: &shells [Bash, run_shell_command]
+    tool: *shells
     action: block
-    reason: This command names a file that may hold secrets, or cannot be read. Ask the user for what you need.
+    reason: This command names a file that may hold secrets. Ask the user for what you need from it.
     when:
       args.command: { touches: *secrets, not: { command: [echo, printf] } }
       any:
@@ -157,24 +165,40 @@ rules:
     when:
       args.command:
         command:
-          [rm -r, git branch -d, git branch -D, git branch -f, git branch -M, git stash drop, git commit --no-verify,
-           git grep -O, git fetch --upload-pack, rg --pre, sort --compress-program, go test -exec]
+          [rm -r, find -delete, git branch -d, git branch -D, git branch -f, git branch -M, git stash drop,
+           git commit --no-verify, git grep -O, git fetch --upload-pack, rg --pre, sort --compress-program, go test -exec]
 
   - id: scripts-with-effects
     tool: *shells
     action: escalate
-    reason: This sed or awk script may run a command or open a file.
+    reason: This script may run a command, open a file or read the environment.
     when:
       args.command:
-        command: [sed, awk]
-        matches: 'system|getline|ENVIRON|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*[erwW][\s''"]'
+        command: [sed, awk, jq]
+        matches: 'system|getline|ENV|\benv\b|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*[erwW][\s''"]'
 
   - id: secret-variables
     tool: *shells
     action: escalate
     reason: This line reads a variable that may hold a secret.
     when:
-      args.command: { matches: '\$\{?\w*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)' }
+      args.command: { command: [echo, printf], matches: '\$\{?\w*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)' }
+
+  - id: wide-commands
+    tool: *shells
+    action: escalate
+    reason: A search or copy this wide would reach secrets outside the project.
+    when:
+      args.command: { command: [grep -r, rg, cp -r], touches: &wide [/, "/{home,Users,root,etc}", "/{home,Users}/*"] }
+
+  - id: wide-searches
+    tool: [Grep, grep_search, search_file_content]
+    action: escalate
+    reason: A search this wide would reach secrets outside the project.
+    when:
+      any:
+        - args.path: { glob: *wide }
+        - args.dir_path: { glob: *wide }
 
   # Gemini CLI can start a command in another folder. Paths are still read from the project's, so they may be wrong.
   - id: another-folder
@@ -197,8 +221,8 @@ rules:
       any:
         - args.command:
             command:
-              [cd, pushd, popd, pwd, ls, echo, printf, test, "[", "[[", "true", "false", ":", exit, break, continue,
-               sleep, which, command -v, basename, dirname, realpath, stat, seq, whoami, uname, wait, read, export,
+              [cd, pushd, popd, pwd, ls, echo, printf, test, "[", "[[", "true", "false", exit, break, continue,
+               sleep, which, command -v, basename, dirname, realpath, stat, seq, whoami, uname, wait, read, export *=*,
                set -e, set -u, set -x, set -eu, set -ex, set -o pipefail, set -euo pipefail]
         - args.command:
             sets:
