@@ -1,7 +1,7 @@
 // The `remit` command as a user meets it: whole processes, from start to exit.
 
 import { spawnSync } from "node:child_process";
-import { appendFileSync, closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -53,6 +53,9 @@ function measureIn(folder) {
     tenth: remit("eval", "100.yaml", "tenth.jsonl", "--json"),
     list: remit("eval", "100.yaml", "list.json", "--json"),
   });
+  // Node's heaps take some hundred thousand lines to reach their working size, so memory is compared past that.
+  appendFileSync(join(folder, "million.jsonl"), readFileSync(join(folder, "million.jsonl")));
+  const { twoMillion } = inTurns(folder, 1, { twoMillion: remit("eval", "100.yaml", "million.jsonl", "--json") });
   const runs = {
     "Node, doing nothing": bare,
     "`eval`, one call, 100 rules in YAML": yaml,
@@ -60,6 +63,7 @@ function measureIn(folder) {
     "`eval`, 100,000 calls in a list": list,
     "`eval`, 100,000 lines": tenth,
     "`eval`, a million lines": million,
+    "`eval`, two million lines": twoMillion,
     "A loop that only parses the million lines": loop,
     "`compile`, 1,000 rules": compile,
   };
@@ -69,7 +73,7 @@ function measureIn(folder) {
   );
   return [
     atLeast("`eval` on a million lines", loop.seconds / million.seconds, 2, "x a loop that only parses them"),
-    atMost("`eval`'s memory on a million lines", million.megabytes / tenth.megabytes, 1.25, "x that on 100,000"),
+    atMost("`eval`'s memory on two million lines", twoMillion.megabytes / million.megabytes, 1.1, "x that on one"),
     atMost("`eval` of one call, 100 rules in YAML", yaml.seconds, 0.5, " s"),
     atMost("`compile` of 1,000 rules", compile.seconds, 10, " s"),
   ];

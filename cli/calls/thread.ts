@@ -8,6 +8,12 @@ export interface ThreadSetup {
   asJson: boolean;
 }
 
+export interface ThreadAnswer {
+  printout: Printout;
+  /** The memory that the lines came in. Left with the thread, it would pile up there until a garbage collection. */
+  spent: ArrayBuffer;
+}
+
 /** Enough that the thread has work while the main one, which hands it out, is deciding a run of its own. */
 const MAX_RUNS_QUEUED = 3;
 
@@ -15,6 +21,7 @@ const MAX_RUNS_QUEUED = 3;
 export class DecidingThread {
   private readonly worker: Worker;
   private readonly waiting: ((printout: Printout) => void)[] = [];
+  private readonly spareBuffers: ArrayBuffer[] = [];
   private isOnline = false;
 
   constructor(setup: ThreadSetup) {
@@ -22,7 +29,10 @@ export class DecidingThread {
       .on("online", () => {
         this.isOnline = true;
       })
-      .on("message", (printout: Printout) => this.waiting.shift()?.(printout));
+      .on("message", ({ printout, spent }: ThreadAnswer) => {
+        this.spareBuffers.push(spent);
+        this.waiting.shift()?.(printout);
+      });
   }
 
   get hasRoom(): boolean {
@@ -30,8 +40,11 @@ export class DecidingThread {
   }
 
   decide(lines: Uint8Array): Promise<Printout> {
-    const copy = new Uint8Array(lines);
-    this.worker.postMessage(copy, [copy.buffer]);
+    const spare = this.spareBuffers.pop();
+    const buffer = spare && spare.byteLength >= lines.length ? spare : new ArrayBuffer(2 * lines.length);
+    const copy = new Uint8Array(buffer, 0, lines.length);
+    copy.set(lines);
+    this.worker.postMessage(copy, [buffer]);
     return new Promise((resolve) => this.waiting.push(resolve));
   }
 
