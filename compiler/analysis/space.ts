@@ -72,7 +72,7 @@ export class CallSpace {
   /** Whether the claims can hold together, taking on trust the tests that are left free. */
   allows(claims: Claim[]): Answer<undefined> {
     return this.withinBudget((stepLimit) => {
-      const answer = this.draft(claims, [], [], stepLimit);
+      const answer = this.draft(claims, undefined, [], stepLimit);
       return answer.kind === "found" ? { ...answer, found: undefined } : answer;
     });
   }
@@ -108,12 +108,12 @@ export class CallSpace {
     return result;
   }
 
-  private draft(claims: Claim[], wishes: Claim[], refused: Claim[], stepLimit: number): Answer<JsonObject> {
-    const dropped = new Set([ALWAYS, ...claims]);
+  /** Without `wishes`, any draft will do. */
+  private draft(claims: Claim[], wishes: Claim[] | undefined, refused: Claim[], stepLimit: number): Answer<JsonObject> {
+    const dropped = new Set([ALWAYS]);
     if (claims.includes(NEVER)) return { kind: "none", blamed: [NEVER] };
     for (let revisions = 0; revisions < MAX_REVISIONS; revisions++) {
-      const odd = [...this.oddities, ...Object.values(this.parts).flatMap((part) => part.twins())];
-      const kept = [...odd.map(not), ...wishes].filter((wish) => !dropped.has(wish));
+      const kept = wishes ? [...this.plainness(), ...wishes].filter((wish) => !dropped.has(wish)) : [];
       const result = this.circuit.search.run([...claims, ...refused, ...kept], stepLimit);
       if (result.kind === "gave up") break;
       if (result.kind === "impossible") {
@@ -123,11 +123,16 @@ export class CallSpace {
         continue;
       }
       const draft = new Draft(this.circuit, result.values);
-      draft.need([...wishes.filter((wish) => draft.holds(wish)), ...claims]);
+      draft.need([...(wishes ?? []).filter((wish) => draft.holds(wish)), ...claims]);
       const call = this.build(draft, 0);
       if (!draft.isOutdated) return { kind: "found", found: call, draft };
     }
     return { kind: "undecided" };
+  }
+
+  /** An example reads best, and is likeliest to be real, with no twin keys and nothing odd. */
+  private plainness(): Claim[] {
+    return [...this.oddities, ...Object.values(this.parts).flatMap((part) => part.twins())].map(not);
   }
 
   private build(draft: Draft, variant: number): JsonObject {

@@ -28,7 +28,8 @@ export interface Step extends Placement {
 export interface Walk {
   steps: Step[];
   isValid: Claim;
-  /** By layer: it has no true rule, and its default block counts. */
+  /** By layer: its default block counts for the tool, and besides it has no true rule. */
+  governs: Claim[];
   defaultBlocks: Claim[];
   decides: Record<Action, Claim>;
 }
@@ -60,7 +61,7 @@ export class Walker {
     const isValid = passesSchema(space, schema);
     const steps: Step[] = [];
     const ends: Claim[] = [];
-    const defaultBlocks = this.placementsFor(audience).map((placements, layer) => {
+    const governed = this.placementsFor(audience).map((placements, layer) => {
       let isReached = ALWAYS;
       for (const placement of placements) {
         const formula = formulaFor(placement.rule, audience, placement.standsFor);
@@ -75,14 +76,15 @@ export class Walker {
         isReached = circuit.and([isReached, not(verity.isTrue)]);
       }
       ends.push(isReached);
-      const governed = governs(placements, audience);
-      return governed ? circuit.and([isReached, verityOf(space, governed).isTrue]) : NEVER;
+      const formula = governs(placements, audience);
+      return formula ? verityOf(space, formula).isTrue : NEVER;
     });
+    const defaultBlocks = governed.map((claim, layer) => circuit.and([claim, ends[layer] as Claim]));
     const noted = (action: Action) => steps.filter(({ rule }) => rule.action === action).map(({ applies }) => applies);
     const block = circuit.or([not(isValid), ...noted("block"), ...defaultBlocks, circuit.and(ends)]);
     const needsPerson = circuit.or(noted("escalate"));
     const [escalate, allow] = [circuit.and([not(block), needsPerson]), circuit.and([not(block), not(needsPerson)])];
-    return { steps, isValid, defaultBlocks, decides: { block, escalate, allow } };
+    return { steps, isValid, governs: governed, defaultBlocks, decides: { block, escalate, allow } };
   }
 
   /** The call may run with no person: it is allowed, or every rule that escalates it can have earned its way out. */

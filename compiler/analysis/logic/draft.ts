@@ -11,7 +11,7 @@ export class Draft {
 
   constructor(
     readonly circuit: Circuit,
-    private readonly values: number[],
+    private readonly values: Uint8Array,
   ) {}
 
   holds(claim: Claim): boolean {

@@ -1,176 +1,204 @@
 // Finds values for yes-or-no variables that satisfy a set of clauses, or shows that there are none. It guesses,
 // follows the consequences, and at each dead end learns a clause that rules that kind of dead end out. What it learns
-// holds for later questions too, which is why the thousandth rule of a table costs little more than the first.
+// holds for later questions too.
 
 /** Twice a variable's number, plus one if negated. */
 export type Literal = number;
 
 export type SearchResult =
   /** By literal, 1 for those that hold. */
-  | { kind: "found"; values: number[] }
+  | { kind: "found"; values: Uint8Array }
   /** `blamed` are the assumptions that cannot hold together. */
   | { kind: "impossible"; blamed: Literal[] }
   | { kind: "gave up" };
 
-type Clause = Literal[];
-
-const ACTIVITY_GROWTH = 1.05;
+/** In the place of a clause. */
+const NONE = -1;
+const MAX_RECENT = 4096;
 
 export class Search {
-  /** By literal: 1 true, -1 false, 0 open. */
-  private readonly values: number[] = [];
-  /** By literal, the clauses that have it as one of their first two. */
-  private readonly watchers: Clause[][] = [];
-  private readonly levels: number[] = [];
-  private readonly reasons: (Clause | undefined)[] = [];
-  private readonly trail: Literal[] = [];
-  /** Where each guess stands in the trail. */
-  private readonly guesses: number[] = [];
-  private followed = 0;
-  private contradictory = false;
-  /** The variables met in dead ends, which are guessed first. The rest are guessed in order from `nextOpen`. */
-  private readonly activity = new Map<number, number>();
-  private activityStep = 1;
-  private nextOpen = 0;
   /** Counts the work done, for budgets that do not depend on the machine. */
   steps = 0;
+  private literalCount = 0;
+  /** By literal, 1 if it holds. */
+  private values = new Uint8Array(256);
+  /** By variable: how many guesses came before it was set, and the clause that forced it. */
+  private levels = new Int32Array(128);
+  private reasons = new Int32Array(128);
+  /** The literals that hold, in the order in which they were set. */
+  private trail = new Int32Array(128);
+  private trailLength = 0;
+  private followed = 0;
+  /** Where each guess stands in the trail. */
+  private readonly guesses: number[] = [];
+  /** Each clause is its length and then its literals, and is known by where those start. */
+  private readonly clauses: number[] = [];
+  /** By literal, the clauses that have it as one of their first two, each after a literal that may satisfy it. */
+  private readonly watchers: (number[] | undefined)[] = [];
+  private isContradictory = false;
+  /** The variables met in dead ends are guessed first, from the latest. The rest are guessed in order. */
+  private recent: number[] = [];
+  private nextRecent = 0;
+  private nextOpen = 0;
 
   variable(): Literal {
-    this.watchers.push([], []);
-    this.levels.push(0);
-    this.reasons.push(undefined);
-    return this.values.push(0, 0) - 2;
+    if (this.literalCount === this.values.length) {
+      this.values = doubled(this.values, new Uint8Array(this.literalCount * 2));
+      this.levels = doubled(this.levels, new Int32Array(this.literalCount));
+      this.reasons = doubled(this.reasons, new Int32Array(this.literalCount));
+      this.trail = doubled(this.trail, new Int32Array(this.literalCount));
+    }
+    this.watchers.push(undefined, undefined);
+    this.literalCount += 2;
+    return this.literalCount - 2;
   }
 
   /** Requires one of some distinct literals. */
   addClause(literals: Literal[]): void {
     this.undoTo(0);
-    if (literals.some((literal) => this.values[literal] === 1)) return;
-    const open = literals.filter((literal) => this.values[literal] === 0);
-    if (open.length > 1) this.watch(open);
-    else if (open[0] === undefined) this.contradictory = true;
-    else this.assign(open[0], undefined);
+    const open: Literal[] = [];
+    for (const literal of literals) {
+      if (this.values[literal]) return;
+      if (!this.values[literal ^ 1]) open.push(literal);
+    }
+    if (open.length > 1) this.store(open);
+    else if (open[0] === undefined) this.isContradictory = true;
+    else this.assign(open[0], NONE);
   }
 
   /** Gives up once `steps` passes `stepLimit`. */
   run(assumptions: Literal[], stepLimit: number): SearchResult {
     this.undoTo(0);
-    this.activity.clear();
-    this.activityStep = 1;
-    while (!this.contradictory) {
+    this.recent = [];
+    this.nextRecent = 0;
+    while (!this.isContradictory) {
       const conflict = this.follow();
-      if (this.steps > stepLimit && !conflict) return { kind: "gave up" };
-      if (conflict) {
-        if (this.guesses.length === 0) this.contradictory = true;
+      if (conflict !== NONE) {
+        if (this.guesses.length === 0) this.isContradictory = true;
         else this.learn(conflict);
         continue;
       }
-      const guess = assumptions[this.guesses.length] ?? this.nextGuess();
-      if (guess === undefined) return { kind: "found", values: this.values.slice() };
-      if (this.values[guess] === -1) return { kind: "impossible", blamed: this.blame(guess) };
-      this.guesses.push(this.trail.length);
-      if (this.values[guess] === 0) this.assign(guess, undefined);
+      if (this.steps > stepLimit) return { kind: "gave up" };
+      const level = this.guesses.length;
+      const guess = level < assumptions.length ? (assumptions[level] as Literal) : this.nextGuess();
+      if (guess === NONE) return { kind: "found", values: this.values.slice(0, this.literalCount) };
+      if (this.values[guess ^ 1]) return { kind: "impossible", blamed: this.blame(guess) };
+      this.guesses.push(this.trailLength);
+      if (!this.values[guess]) this.assign(guess, NONE);
     }
     return { kind: "impossible", blamed: [] };
   }
 
   /** Every guess is "no", so what is found holds little that was not asked for. */
-  private nextGuess(): Literal | undefined {
-    let best: number | undefined;
-    let bestActivity = 0;
-    for (const [variable, activity] of this.activity) {
-      if (activity > bestActivity && this.values[variable * 2] === 0) [best, bestActivity] = [variable, activity];
+  private nextGuess(): Literal {
+    const { values } = this;
+    while (this.nextRecent > 0) {
+      const literal = (this.recent[--this.nextRecent] as number) * 2;
+      if (!values[literal] && !values[literal + 1]) return literal + 1;
     }
-    this.steps += this.activity.size >> 3;
-    if (best !== undefined) return best * 2 + 1;
-    while (this.values[this.nextOpen * 2]) this.nextOpen++;
-    return this.nextOpen < this.levels.length ? this.nextOpen * 2 + 1 : undefined;
+    for (; this.nextOpen < this.literalCount; this.nextOpen += 2) {
+      if (!values[this.nextOpen] && !values[this.nextOpen + 1]) return this.nextOpen + 1;
+    }
+    return NONE;
   }
 
-  private assign(literal: Literal, reason: Clause | undefined): void {
+  private assign(literal: Literal, reason: number): void {
     this.values[literal] = 1;
-    this.values[literal ^ 1] = -1;
     this.levels[literal >> 1] = this.guesses.length;
     this.reasons[literal >> 1] = reason;
-    this.trail.push(literal);
+    this.trail[this.trailLength++] = literal;
   }
 
-  private watch(clause: Clause): void {
-    this.watchers[clause[0] as Literal]?.push(clause);
-    this.watchers[clause[1] as Literal]?.push(clause);
+  private store(literals: Literal[]): number {
+    const clause = this.clauses.push(literals.length);
+    for (const literal of literals) this.clauses.push(literal);
+    this.watch(literals[0] as Literal, literals[1] as Literal, clause);
+    this.watch(literals[1] as Literal, literals[0] as Literal, clause);
+    return clause;
+  }
+
+  private watch(literal: Literal, other: Literal, clause: number): void {
+    if (!this.watchers[literal]?.push(other, clause)) this.watchers[literal] = [other, clause];
+  }
+
+  private literalsOf(clause: number): Literal[] {
+    return this.clauses.slice(clause, clause + (this.clauses[clause - 1] as number));
   }
 
   private undoTo(level: number): void {
-    const length = this.guesses[level];
-    if (length === undefined) return;
-    while (this.trail.length > length) {
-      const literal = this.trail.pop() as Literal;
-      this.values[literal] = this.values[literal ^ 1] = 0;
-    }
+    if (level >= this.guesses.length) return;
+    const { values, trail } = this;
+    const length = this.guesses[level] as number;
+    for (let position = length; position < this.trailLength; position++) values[trail[position] as Literal] = 0;
+    this.trailLength = this.followed = length;
     this.guesses.length = level;
-    this.followed = length;
     this.nextOpen = 0;
   }
 
   /** Sets every literal that is the last hope of a clause. Returns a clause that has none left. */
-  private follow(): Clause | undefined {
-    const { values, watchers, trail } = this;
-    while (this.followed < trail.length) {
-      const failed = (trail[this.followed++] as Literal) ^ 1;
-      const clauses = watchers[failed] as Clause[];
-      this.steps += 1 + clauses.length;
-      for (let index = clauses.length - 1; index >= 0; index--) {
-        const clause = clauses[index] as Clause;
-        const other = (clause[0] === failed ? clause[1] : clause[0]) as Literal;
-        if (values[other] === 1) continue;
-        let spare = 2;
-        while (spare < clause.length && values[clause[spare] as Literal] === -1) spare++;
-        if (spare < clause.length) {
-          clause[0] = other;
-          clause[1] = clause[spare] as Literal;
-          clause[spare] = failed;
-          watchers[clause[1]]?.push(clause);
-          clauses[index] = clauses[clauses.length - 1] as Clause;
-          clauses.pop();
-        } else if (values[other] === -1) return clause;
+  private follow(): number {
+    const { values, clauses } = this;
+    while (this.followed < this.trailLength) {
+      const failed = (this.trail[this.followed++] as Literal) ^ 1;
+      const watching = this.watchers[failed];
+      if (!watching) continue;
+      this.steps += 1 + (watching.length >> 1);
+      for (let index = watching.length - 2; index >= 0; index -= 2) {
+        if (values[watching[index] as Literal]) continue;
+        const clause = watching[index + 1] as number;
+        const other = (clauses[clause] as Literal) ^ (clauses[clause + 1] as Literal) ^ failed;
+        watching[index] = other;
+        if (values[other]) continue;
+        const end = clause + (clauses[clause - 1] as number);
+        let spare = clause + 2;
+        while (spare < end && values[(clauses[spare] as Literal) ^ 1]) spare++;
+        this.steps += (spare - clause) >> 3;
+        if (spare < end) {
+          clauses[clause] = other;
+          clauses[clause + 1] = clauses[spare] as Literal;
+          clauses[spare] = failed;
+          this.watch(clauses[clause + 1] as Literal, other, clause);
+          watching[index + 1] = watching[watching.length - 1] as number;
+          watching[index] = watching[watching.length - 2] as Literal;
+          watching.pop();
+          watching.pop();
+        } else if (values[other ^ 1]) return clause;
         else this.assign(other, clause);
       }
     }
-    return undefined;
+    return NONE;
   }
 
   /** Traces a dead end back to one literal of the latest guess, and steps back to where its opposite follows. */
-  private learn(conflict: Clause): void {
+  private learn(conflict: number): void {
+    const { levels, trail } = this;
     const seen = new Set<number>();
     const earlier: Literal[] = [];
     let untraced = 0;
-    let position = this.trail.length;
+    let position = this.trailLength;
     let clause = conflict;
     do {
-      for (const literal of clause) {
+      for (const literal of this.literalsOf(clause)) {
         const variable = literal >> 1;
-        if (seen.has(variable) || this.levels[variable] === 0) continue;
+        this.steps += 4;
+        if (levels[variable] === 0 || seen.has(variable)) continue;
         seen.add(variable);
-        this.activity.set(variable, (this.activity.get(variable) ?? 0) + this.activityStep);
-        if (this.levels[variable] === this.guesses.length) untraced++;
+        if (levels[variable] === this.guesses.length) untraced++;
         else earlier.push(literal);
       }
-      this.steps += clause.length * 4;
       do position--;
-      while (!seen.has((this.trail[position] as Literal) >> 1));
-      clause = this.reasons[(this.trail[position] as Literal) >> 1] as Clause;
+      while (!seen.has((trail[position] as Literal) >> 1));
+      clause = this.reasons[(trail[position] as Literal) >> 1] as number;
     } while (--untraced > 0);
 
-    const levelOf = (literal: Literal) => this.levels[literal >> 1] as number;
-    const forced = (this.trail[position] as Literal) ^ 1;
-    const learnt = [forced, ...earlier.sort((left, right) => levelOf(right) - levelOf(left))];
-    this.undoTo(earlier[0] === undefined ? 0 : levelOf(earlier[0]));
-    if (learnt.length > 1) this.watch(learnt);
-    this.assign(forced, learnt);
-    this.activityStep *= ACTIVITY_GROWTH;
-    if (this.activityStep < 1e100) return;
-    for (const [variable, activity] of this.activity) this.activity.set(variable, activity / this.activityStep);
-    this.activityStep = 1;
+    const levelOf = (literal: Literal) => levels[literal >> 1] as number;
+    const forced = (trail[position] as Literal) ^ 1;
+    const [latest] = earlier.sort((left, right) => levelOf(right) - levelOf(left));
+    this.undoTo(latest === undefined ? 0 : levelOf(latest));
+    this.assign(forced, latest === undefined ? NONE : this.store([forced, ...earlier]));
+    if (this.recent.length > MAX_RECENT * 2) this.recent = this.recent.slice(-MAX_RECENT);
+    for (const variable of seen) this.recent.push(variable);
+    this.nextRecent = this.recent.length;
   }
 
   /** An assumption that has become false, and the earlier ones that made it so. */
@@ -179,10 +207,15 @@ export class Search {
     const traced = new Set([failed >> 1]);
     for (const variable of traced) {
       if (this.levels[variable] === 0) continue;
-      const reason = this.reasons[variable];
-      if (!reason) blamed.push(variable * 2 + Number(this.values[variable * 2] !== 1));
-      for (const literal of reason ?? []) traced.add(literal >> 1);
+      const reason = this.reasons[variable] as number;
+      if (reason === NONE) blamed.push(variable * 2 + (this.values[variable * 2 + 1] as number));
+      else for (const literal of this.literalsOf(reason)) traced.add(literal >> 1);
     }
     return blamed;
   }
+}
+
+function doubled<Numbers extends Uint8Array | Int32Array>(old: Numbers, larger: Numbers): Numbers {
+  larger.set(old);
+  return larger;
 }

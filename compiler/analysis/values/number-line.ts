@@ -5,11 +5,12 @@ import type { Decimal } from "../../model.js";
 import { compareDecimals } from "../../tables/cells.js";
 import { ALWAYS, type Circuit, type Claim, not } from "../logic/circuit.js";
 import type { Draft } from "../logic/draft.js";
+import { Ladder } from "./ladder.js";
 
+/** Just below a number, or just above it. */
 interface Cut {
   at: Decimal;
-  below: Claim;
-  atMost: Claim;
+  isAbove: boolean;
 }
 
 interface End {
@@ -30,18 +31,19 @@ const ONE = new Big(1);
 const MAX_TRIES = 32;
 
 export class NumberLine {
-  /** In rising order. */
-  private readonly cuts: Cut[] = [];
+  private readonly cuts: Ladder<Cut>;
   private readonly multiples = new Map<string, Claim>();
 
-  constructor(private readonly circuit: Circuit) {}
+  constructor(private readonly circuit: Circuit) {
+    this.cuts = new Ladder(circuit, compareCuts);
+  }
 
   below(bound: Decimal): Claim {
-    return this.cut(bound).below;
+    return this.cuts.before({ at: bound, isAbove: false });
   }
 
   atMost(bound: Decimal): Claim {
-    return this.cut(bound).atMost;
+    return this.cuts.before({ at: bound, isAbove: true });
   }
 
   multipleOf(step: Decimal): Claim {
@@ -97,37 +99,19 @@ export class NumberLine {
   }
 
   private ends(draft: Draft): { lower?: End; upper?: End } {
-    const first = this.cuts.find(({ below, atMost }) => draft.needs(below) || draft.needs(atMost));
-    const last = this.cuts.findLast(({ below, atMost }) => draft.needs(not(below)) || draft.needs(not(atMost)));
-    const end = ({ at }: Cut, strict: Claim, inclusive: Claim): End => {
-      const isIncluded = !draft.needs(strict);
-      return { at: new Big(at), isIncluded, claim: isIncluded ? inclusive : strict };
-    };
+    const first = this.cuts.rungs.find(({ claim }) => draft.needs(claim));
+    const last = this.cuts.rungs.findLast(({ claim }) => draft.needs(not(claim)));
     return {
-      lower: last && end(last, not(last.atMost), not(last.below)),
-      upper: first && end(first, first.below, first.atMost),
+      lower: last && { at: new Big(last.point.at), isIncluded: !last.point.isAbove, claim: not(last.claim) },
+      upper: first && { at: new Big(first.point.at), isIncluded: first.point.isAbove, claim: first.claim },
     };
   }
+}
 
-  private cut(at: Decimal): Cut {
-    const { circuit, cuts } = this;
-    let low = 0;
-    for (let high = cuts.length; low < high; ) {
-      const middle = (low + high) >> 1;
-      const cut = cuts[middle] as Cut;
-      const order = cut.at === at ? 0 : compareDecimals(cut.at, at);
-      if (order === 0) return cut;
-      if (order < 0) low = middle + 1;
-      else high = middle;
-    }
-    const cut = { at, below: circuit.search.variable(), atMost: circuit.search.variable() };
-    const [before, after] = [cuts[low - 1], cuts[low]];
-    circuit.require([cut.below], cut.atMost);
-    if (before) circuit.require([before.atMost], cut.below);
-    if (after) circuit.require([cut.atMost], after.below);
-    cuts.splice(low, 0, cut);
-    return cut;
-  }
+function compareCuts(left: Cut, right: Cut): number {
+  return (
+    (left.at === right.at ? 0 : compareDecimals(left.at, right.at)) || Number(left.isAbove) - Number(right.isAbove)
+  );
 }
 
 function leastCommonMultiple(left: Big, right: Big): Big {

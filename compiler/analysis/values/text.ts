@@ -2,8 +2,9 @@
 
 import { RecentCache } from "../../automaton/recent-cache.js";
 import type { TextPattern } from "../../model.js";
-import { type Circuit, type Claim, NEVER, not } from "../logic/circuit.js";
+import { type Circuit, type Claim, not } from "../logic/circuit.js";
 import type { Draft } from "../logic/draft.js";
+import { Ladder } from "./ladder.js";
 import type { Counts } from "./number-line.js";
 import { type Recognizer, recognizerOf } from "./recognizer.js";
 import { findText, type TextResult } from "./text-search.js";
@@ -24,10 +25,14 @@ const searches = new RecentCache<TextResult>();
 
 export class TextClaims {
   private readonly entries = new Map<string, Entry>();
-  /** The text is one of the literals so far. */
-  private isListed = NEVER;
+  /** The text's place in alphabetical order, read forwards and backwards. */
+  private readonly forwards: Ladder<string>;
+  private readonly backwards: Ladder<string>;
 
-  constructor(private readonly circuit: Circuit) {}
+  constructor(private readonly circuit: Circuit) {
+    this.forwards = new Ladder(circuit, compareUnits);
+    this.backwards = new Ladder(circuit, compareUnits);
+  }
 
   equals(text: string): Claim {
     return this.matches({ kind: "equals", text, ignoreCase: false });
@@ -39,9 +44,10 @@ export class TextClaims {
     if (known) return known.claim;
     const claim = this.circuit.search.variable();
     this.entries.set(key, { key, pattern, claim });
-    if (isLiteral(pattern)) {
-      this.circuit.require([claim], not(this.isListed));
-      this.isListed = this.circuit.or([this.isListed, claim]);
+    const stretch = this.stretchOf(pattern);
+    if (stretch) {
+      for (const end of stretch) this.circuit.require([claim], end);
+      this.circuit.require(stretch, claim);
     }
     return claim;
   }
@@ -52,7 +58,7 @@ export class TextClaims {
     let literal: Entry | undefined;
     for (const entry of this.entries.values()) {
       const side = draft.neededSide(entry.claim);
-      if (side === entry.claim && isLiteral(entry.pattern)) literal = entry;
+      if (side === entry.claim && isLiteral(entry.pattern) && !literal) literal = entry;
       else if (side !== undefined) wishes.push({ entry, matches: side === entry.claim });
     }
     const claimsOf = (wish: Wish) =>
@@ -75,6 +81,21 @@ export class TextClaims {
       if (result.kind !== "found") return text;
       text = result.text;
     }
+  }
+
+  /**
+   * The texts that are equal to one, or start or end with it, stand together in alphabetical order. Saying so spares
+   * the search from learning pair by pair that a thousand prefixes exclude each other.
+   */
+  private stretchOf({ kind, text, ignoreCase }: TextPattern): Claim[] | undefined {
+    if (ignoreCase || kind === "matches" || kind === "contains" || /^$|\uffff/.test(text)) return undefined;
+    const [ladder, first] =
+      kind === "endsWith" ? [this.backwards, text.split("").reverse().join("")] : [this.forwards, text];
+    const next =
+      kind === "equals"
+        ? `${first}\0`
+        : first.slice(0, -1) + String.fromCharCode(first.charCodeAt(first.length - 1) + 1);
+    return [not(ladder.before(first)), ladder.before(next)];
   }
 
   /** The last wish is known to be among them. */
@@ -110,6 +131,10 @@ function breaks(text: string, wish: Wish, { least, most }: Counts): boolean {
 function recognizerFor(entry: Entry): Recognizer | undefined {
   if (!("recognizer" in entry)) entry.recognizer = recognizerOf(entry.pattern);
   return entry.recognizer;
+}
+
+function compareUnits(left: string, right: string): number {
+  return Number(left > right) - Number(left < right);
 }
 
 function isLiteral({ kind, ignoreCase }: TextPattern): boolean {

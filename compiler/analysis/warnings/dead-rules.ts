@@ -4,8 +4,10 @@
 import type { Action } from "../../../runtime/decision.js";
 import { type Diagnostic, placeOf } from "../../diagnostic.js";
 import type { CheckedPolicy, Rule } from "../../model.js";
-import { audiencesOf } from "../../tables/audience.js";
+import { type Audience, audiencesOf } from "../../tables/audience.js";
 import { isInAudience } from "../claims/audience.js";
+import { verityOf } from "../claims/formula.js";
+import { passesSchema } from "../claims/schema.js";
 import { type Step, type Walk, Walker } from "../claims/walk.js";
 import { type Claim, NEVER, not } from "../logic/circuit.js";
 import { type Budget, CallSpace } from "../space.js";
@@ -25,7 +27,7 @@ const CAUSES = ["no tool", "contradiction", "schema", "base layer", "covered"] a
 /** Something that takes a call away from a rule: another rule, or else a base layer's default block. */
 interface Rival {
   claim: Claim;
-  rule?: Rule;
+  step?: Step;
 }
 
 /** Past this many rivals, the first set that covers a rule is not thinned out. */
@@ -39,56 +41,68 @@ export function findDeadRules(policy: CheckedPolicy, budget: Budget): { dead: De
   );
   const undecided: Rule[] = [];
   for (const audience of audiences) {
-    if (!walker.placementsFor(audience).some((placements) => placements.some(({ rule }) => suspects.has(rule))))
-      continue;
+    const placements = walker.placementsFor(audience).flat();
+    if (!placements.some(({ rule }) => suspects.has(rule))) continue;
     const space = new CallSpace(budget);
     const walk = walker.walk(space, audience);
-    const isTool = isInAudience(space, audience, audiences);
+    const premises = [isInAudience(space, audience, audiences), walk.isValid];
     for (const step of walk.steps) {
       const suspect = suspects.get(step.rule);
-      const fate = suspect && examine(space, walk, step, isTool, suspect);
-      if (fate === "undecided") undecided.push(step.rule);
-      if (fate !== "none") suspects.delete(step.rule);
+      if (!suspect) continue;
+      const rivals = rivalsOf(step, walk);
+      const answer = space.allows([...premises, step.verity.isTrue, ...rivals.map(({ claim }) => not(claim))]);
+      if (answer.kind === "undecided") undecided.push(step.rule);
+      if (answer.kind !== "none") {
+        suspects.delete(step.rule);
+        continue;
+      }
+      const blamed = rivals.filter(({ claim }) => claim !== NEVER && answer.blamed.includes(not(claim)));
+      const { cause, coveredBy } = explain(step, blamed, audience, audiences, new CallSpace(budget));
+      if (CAUSES.indexOf(cause) > CAUSES.indexOf(suspect.cause)) suspect.cause = cause;
+      suspect.coveredBy = [...new Set([...suspect.coveredBy, ...coveredBy])];
+      if (suspect.decidesUnknowns) continue;
+      const unknownRivals = rivalsOf(step, walk, true).map(({ claim }) => not(claim));
+      suspect.decidesUnknowns = space.allows([...premises, step.verity.isPossible, ...unknownRivals]).kind !== "none";
     }
   }
   return { dead: [...suspects.values()], undecided };
 }
 
-/** Looks for a call that the rule decides. If there is none, it adds the reason to `suspect`. */
-function examine(space: CallSpace, walk: Walk, step: Step, isTool: Claim, suspect: DeadRule) {
-  const { isTrue, isPossible } = step.verity;
-  const position = walk.steps.indexOf(step);
-  // That an overriding rule or a later layer takes a base rule's calls is the point of having them.
-  const earlier = walk.steps.slice(0, position).filter(({ standsFor }) => !standsFor);
-  const rivals: Rival[] = [
-    ...earlier.flatMap(({ rule, layer, verity, applies }) => {
-      if (layer === step.layer) return [{ claim: verity.isTrue, rule }];
-      return isStricter(rule.action, step.rule.action) ? [{ claim: applies, rule }] : [];
-    }),
-    ...(step.rule.action === "block" ? [] : walk.defaultBlocks.slice(0, step.layer).map((claim) => ({ claim }))),
-  ];
-  const despite = (some: Rival[], ...claims: Claim[]) =>
-    space.allows([isTool, ...claims, ...some.map(({ claim }) => not(claim))]);
-  const answer = despite(rivals, walk.isValid, isTrue);
-  if (answer.kind !== "none") return answer.kind;
-
-  let enough = rivals.filter(({ claim }) => claim !== NEVER && answer.blamed.includes(not(claim)));
-  for (const rival of enough.length > MAX_THINNED ? [] : enough.toReversed()) {
-    const others = enough.filter((other) => other !== rival);
-    if (despite(others, walk.isValid, isTrue).kind === "none") enough = others;
+/** Where the rule is only unknown, an earlier unknown one that is as strict is named in its place. */
+function rivalsOf(step: Step, walk: Walk, isUnknown = false): Rival[] {
+  const { action } = step.rule;
+  const rivals: Rival[] = action === "block" ? [] : walk.defaultBlocks.slice(0, step.layer).map((claim) => ({ claim }));
+  for (const earlier of walk.steps) {
+    if (earlier === step) break;
+    // That an overriding rule or a later layer takes a base rule's calls is the point of having them.
+    if (earlier.standsFor) continue;
+    const { layer, rule, verity, applies } = earlier;
+    if (layer === step.layer)
+      rivals.push({
+        step: earlier,
+        claim: isUnknown && !isStricter(action, rule.action) ? verity.isPossible : verity.isTrue,
+      });
+    else if (isStricter(rule.action, action)) rivals.push({ step: earlier, claim: applies });
   }
-  const rules = enough.flatMap(({ rule }) => rule ?? []);
-  let cause: DeadRule["cause"] = rules.length > 0 ? "covered" : "base layer";
-  if (enough.length === 0) cause = despite([], isTrue).kind === "none" ? "contradiction" : "schema";
-  if (CAUSES.indexOf(cause) > CAUSES.indexOf(suspect.cause)) suspect.cause = cause;
-  suspect.coveredBy = [...new Set([...suspect.coveredBy, ...rules])];
+  return rivals;
+}
 
-  if (suspect.decidesUnknowns) return "none";
-  const namedFirst = earlier
-    .filter(({ rule, layer }) => layer === step.layer && !isStricter(step.rule.action, rule.action))
-    .map(({ verity }) => ({ claim: verity.isPossible }));
-  suspect.decidesUnknowns = despite([...rivals, ...namedFirst], walk.isValid, isPossible).kind !== "none";
-  return "none";
+/** Thins out the blamed rivals, in a space that holds only them and so is quick to search. */
+function explain(step: Step, blamed: Rival[], audience: Audience, audiences: Audience[], space: CallSpace) {
+  const isTrue = ({ formula }: Step) => verityOf(space, formula).isTrue;
+  const own = [isInAudience(space, audience, audiences), isTrue(step)];
+  const valid = [...own, passesSchema(space, audience.manifest?.schema)];
+  const isCoveredBy = (steps: Step[]) => space.allows([...valid, ...steps.map(isTrue).map(not)]).kind === "none";
+  if (isCoveredBy([])) {
+    return { cause: space.allows(own).kind === "none" ? "contradiction" : "schema", coveredBy: [] } as const;
+  }
+  let enough = blamed.flatMap((rival) => rival.step ?? []);
+  const canThin = blamed.length <= MAX_THINNED && blamed.every((rival) => rival.step?.layer === step.layer);
+  for (const rival of canThin && enough.length > 1 ? enough.toReversed() : []) {
+    const others = enough.filter((other) => other !== rival);
+    if (isCoveredBy(others)) enough = others;
+  }
+  return { cause: enough.length > 0 ? "covered" : "base layer", coveredBy: enough.map(({ rule }) => rule) } as const;
 }
 
 function isStricter(one: Action, other: Action): boolean {
