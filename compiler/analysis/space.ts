@@ -130,9 +130,13 @@ export class CallSpace {
     return { kind: "undecided" };
   }
 
-  /** An example reads best, and is likeliest to be real, with no twin keys and nothing odd. */
+  /** An example reads best, and is likeliest to be real, with nothing odd, no twin keys, and only lists in `history`. */
   private plainness(): Claim[] {
-    return [...this.oddities, ...Object.values(this.parts).flatMap((part) => part.twins())].map(not);
+    const twins = Object.values(this.parts).flatMap((part) => part.twins());
+    const scalars = Array.from(this.parts.history.members.values(), ({ isPresent, is }) =>
+      this.circuit.and([isPresent, not(is.list)]),
+    );
+    return [...this.oddities, ...twins, ...scalars].map(not);
   }
 
   private build(draft: Draft, variant: number): JsonObject {

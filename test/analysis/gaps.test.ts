@@ -90,7 +90,7 @@ describe("contradictions", () => {
   ])("%j is reported once, at its field", (tests) => {
     const { gaps } = review({ rules: rules(["allow", amount(tests)]) });
     expect(gaps.map(({ kind, span }) => [kind, span.file.text.slice(span.start, span.end)])).toEqual([
-      ["contradiction", '"args.amount"'],
+      ["contradiction", "args.amount"],
     ]);
   });
 

@@ -14,14 +14,7 @@ import {
 import { ALWAYS, type Circuit, type Claim, not } from "../logic/circuit.js";
 import type { CallSpace } from "../space.js";
 import { mayBeTwins, type Value } from "../values/value.js";
-
-const schemaIds = new WeakMap<object, number>();
-let schemaCount = 0;
-
-function idOf(schema: object): number {
-  if (!schemaIds.has(schema)) schemaIds.set(schema, schemaCount++);
-  return schemaIds.get(schema) as number;
-}
+import { keyOf } from "./schema-key.js";
 
 export function passesSchema(space: CallSpace, schema: ArgsSchema | undefined): Claim {
   if (!schema) return ALWAYS;
@@ -59,7 +52,7 @@ class SchemaClaims {
     const { circuit } = this;
     const { ref, properties = [], prefixItems = [], items, closed, additionalProperties: rest } = schema;
     if (ref && Object.values(schema).filter((keyword) => keyword !== undefined).length === 1) {
-      const key = `${value.id} is listed by ${idOf(ref)}`;
+      const key = `${value.id} is listed by ${keyOf(ref.schema)}`;
       const isListed = circuit.deferred(key, () => this.isListed(ref.schema, value));
       return this.given(circuit.or([value.is.object, value.is.list]), [isListed]);
     }
@@ -70,7 +63,7 @@ class SchemaClaims {
     const isShared = branchesOf(schema).length > 0 || schema.patternProperties !== undefined;
     if (isShared) {
       const refused = () => [...value.members].filter(([name]) => !admitsField(schema, [name]));
-      const key = `${value.id} has a key refused by ${idOf(schema)}`;
+      const key = `${value.id} has a key refused by ${keyOf(schema)}`;
       checks.push(not(circuit.deferred(key, () => circuit.or(refused().map(([, member]) => member.isPresent)))));
     } else {
       for (const [name, child] of properties) checks.push(this.ifPresent(value.member(name), child, "isListed"));
@@ -79,7 +72,9 @@ class SchemaClaims {
     }
     const others = [...prefixItems, rest, schema.contains?.schema, prefixItems.length > 0 ? items : undefined];
     if (lone.length < names.length || (isShared && mayList(schema)) || others.some(mayList)) {
-      checks.push(this.given(circuit.or([value.is.object, value.is.list]), [this.free(value, `list ${idOf(schema)}`)]));
+      checks.push(
+        this.given(circuit.or([value.is.object, value.is.list]), [this.free(value, `list ${keyOf(schema)}`)]),
+      );
     }
     return circuit.and(checks);
   }
@@ -120,10 +115,9 @@ class SchemaClaims {
     const onlyIfLongerThan = (count: number, key: string) =>
       this.given(value.list.isLongerThan(count), [this.free(value, key)]);
     if (items && prefixItems.length === 0) checks.push(this.everyItem(value, items, "fits"));
-    else if (items) checks.push(onlyIfLongerThan(prefixItems.length, `items ${idOf(schema)}`));
-    if (contains?.min) checks.push(value.list.some(`${idOf(contains)}`, (item) => this.fits(contains.schema, item)));
-    if (contains && (contains.min > 1 || contains.max !== undefined))
-      checks.push(this.free(value, `${idOf(contains)}`));
+    else if (items) checks.push(onlyIfLongerThan(prefixItems.length, `items ${keyOf(schema)}`));
+    if (contains?.min) checks.push(value.list.some(keyOf(contains), (item) => this.fits(contains.schema, item)));
+    if (contains && (contains.min > 1 || contains.max !== undefined)) checks.push(this.free(value, keyOf(contains)));
     if (schema.uniqueItems) checks.push(onlyIfLongerThan(1, "unique"));
     return checks;
   }
@@ -135,11 +129,11 @@ class SchemaClaims {
       ...required.map((name) => value.member(name).isPresent),
     ];
     if (rest && !patternProperties && Object.keys(rest).length > 0) {
-      const mayFit = refusesEverything(rest) ? [] : [this.free(value, `rest ${idOf(schema)}`)];
+      const mayFit = refusesEverything(rest) ? [] : [this.free(value, `rest ${keyOf(schema)}`)];
       checks.push(this.circuit.or([not(value.hasKeyOutside([...properties.keys()])), ...mayFit]));
     }
     if (patternProperties || schema.propertyNames || schema.minProperties || schema.maxProperties !== undefined) {
-      checks.push(this.free(value, `keys ${idOf(schema)}`));
+      checks.push(this.free(value, `keys ${keyOf(schema)}`));
     }
     return checks;
   }
@@ -153,7 +147,7 @@ class SchemaClaims {
         claims.map((_, one) => circuit.and(claims.map((claim, index) => (index === one ? claim : not(claim))))),
       );
     return [
-      ref ? circuit.deferred(`${value.id} fits ${idOf(ref)}`, () => fits(ref.schema)) : ALWAYS,
+      ref ? circuit.deferred(`${value.id} fits ${keyOf(ref.schema)}`, () => fits(ref.schema)) : ALWAYS,
       ...allOf.map(fits),
       anyOf ? circuit.or(anyOf.map(fits)) : ALWAYS,
       oneOf ? exactlyOne(oneOf.map(fits)) : ALWAYS,
@@ -166,7 +160,7 @@ class SchemaClaims {
   }
 
   private everyItem(value: Value, schema: ArgsSchema, half: "fits" | "isListed"): Claim {
-    return not(value.list.some(`not ${half} ${idOf(schema)}`, (item) => not(this[half](schema, item))));
+    return not(value.list.some(`not ${half} ${keyOf(schema)}`, (item) => not(this[half](schema, item))));
   }
 
   private ifPresent(value: Value, schema: ArgsSchema, half: "fits" | "isListed"): Claim {

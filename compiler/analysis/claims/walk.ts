@@ -56,9 +56,9 @@ export class Walker {
     });
   }
 
-  walk(space: CallSpace, audience: Audience, schema = audience.manifest?.schema): Walk {
+  walk(space: CallSpace, audience: Audience): Walk {
     const { circuit } = space;
-    const isValid = passesSchema(space, schema);
+    const isValid = passesSchema(space, audience.manifest?.schema);
     const steps: Step[] = [];
     const ends: Claim[] = [];
     const governed = this.placementsFor(audience).map((placements, layer) => {

@@ -36,7 +36,7 @@ export function compareTool(
 ): void {
   const space = new CallSpace(budget);
   const { circuit } = space;
-  const walks = walkBoth(space, sides, audiences);
+  const walks = sides.map(({ walker }, side) => walker.walk(space, audiences[side] as Audience)) as Pair<Walk>;
   const partings = partingsOf(space, sides, walks);
   if (partings.length === 0) return;
   const isTool = isInAudiences(space, sides, audiences);
@@ -79,16 +79,6 @@ export function compareTool(
       reported.push(answer.kind === "none" ? circuit.and([isThisChange, parting.claim]) : isThisChange);
     }
   }
-}
-
-function walkBoth(space: CallSpace, sides: Pair<Side>, audiences: Pair<Audience>): Pair<Walk> {
-  const [oldText, newText] = audiences.map(({ manifest }, side) => {
-    const { tools, info } = (sides[side] as Side).policy;
-    return manifest && info.manifests[tools.indexOf(manifest)]?.argsSchema;
-  });
-  // One schema for both, so that what is left free in it cancels out.
-  const newSchema = audiences[oldText === newText ? 0 : 1].manifest?.schema;
-  return [sides[0].walker.walk(space, audiences[0]), sides[1].walker.walk(space, audiences[1], newSchema)];
 }
 
 /** Two walks can part only at the schema, at a rule that they do not share, or at a layer's default block. */

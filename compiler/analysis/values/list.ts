@@ -62,7 +62,7 @@ export class ListClaims {
 
     const wanted = existences.filter(({ claim }) => draft.needs(claim));
     for (const existence of wanted) {
-      const isFit = (item?: Value) => item && draft.holds(existence.asked.get(item) ?? not(ALWAYS));
+      const isFit = (item?: Value) => item && draft.holds(this.ask(existence, item, draft));
       const item = items.find(isFit) ?? this.exampleOf(existence, draft);
       if (!items.includes(item)) items.push(item);
       if (!draft.isOutdated) draft.need([this.ask(existence, item, draft)]);

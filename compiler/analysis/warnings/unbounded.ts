@@ -1,7 +1,7 @@
 // Irreversible tools that can run without a person, uncounted by any limit, and with no bound.
 //
-// For a financial tool that takes numbers, a bound is anything that stops all of them from being huge. For any other
-// tool, it is a test on the arguments or the facts, in the rule that allows the call or in one before it.
+// For a financial tool that takes numbers, a bound is an `if` on the arguments, or anything that stops all the numbers
+// from being huge. For any other tool, it is a test on the arguments or the facts.
 
 import type { Diagnostic } from "../../diagnostic.js";
 import { fieldName } from "../../field.js";
@@ -42,7 +42,10 @@ export function findUnboundedTools(policy: CheckedPolicy, budget: Budget): Unbou
       isInAudience(space, audience, audiences),
       walker.runsUnattended(space, audience, walk),
       ...limits.map((limit) => not(selects(space, limit, audience).isPossible)),
-      ...(amounts.length > 0 ? areHuge : boundedSteps(walk.steps).map(({ matches }) => not(matches))),
+      ...areHuge,
+      ...boundedSteps(walk.steps, amounts.length > 0 ? comparesArguments : testsTheTarget).map(({ matches }) =>
+        not(matches),
+      ),
     ];
     const answer = space.find(claims, [], (call) => {
       const judgement = judge.judge(call);
@@ -65,13 +68,19 @@ export function unboundedWarning({ tool, rule, call }: UnboundedTool): Diagnosti
 }
 
 /** The rules that have a bound of their own, or come after a refusing rule that has one. */
-function boundedSteps(steps: Step[]): Step[] {
-  const first = steps.findIndex((step) => step.rule.action !== "allow" && isBound(step));
-  return steps.filter((step, index) => isBound(step) || (first >= 0 && index > first));
+function boundedSteps(steps: Step[], isBound: (atom: Atom) => boolean): Step[] {
+  const hasBound = ({ formula }: Step) => atomsOf(formula).some(isBound);
+  const first = steps.findIndex((step) => step.rule.action !== "allow" && hasBound(step));
+  return steps.filter((step, index) => hasBound(step) || (first >= 0 && index > first));
 }
 
-function isBound({ formula }: Step): boolean {
-  return atomsOf(formula).some((atom) => atom.kind === "if" || /^(args|facts)$/.test(fieldOf(atom)?.root ?? ""));
+function comparesArguments(atom: Atom): boolean {
+  return atom.kind === "if" && atom.expression.roots.has("args");
+}
+
+function testsTheTarget(atom: Atom): boolean {
+  const roots = atom.kind === "if" ? [...atom.expression.roots] : [fieldOf(atom)?.root];
+  return roots.includes("args") || roots.includes("facts");
 }
 
 /** The arguments that the schema calls numbers, or that rules compare with one. */
