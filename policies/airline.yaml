@@ -207,6 +207,7 @@ never:
   - { id: never-an-unsaved-card, tool: book_reservation, unless: pays_from_profile }
   - { id: never-the-wrong-price, tool: book_reservation, unless: amount_paid == price }
   - { id: never-another-trip, tool: update_reservation_flights, unless: keeps_flights || keeps_route }
+  - { id: never-misprice-bags, tool: update_reservation_baggages, unless: args.nonfree_baggages == bags_to_pay_for(reservation) }
   - { id: never-an-extra-seat, tool: update_reservation_passengers, unless: keeps_party_size }
   - { id: never-refund-a-flown-trip, tool: cancel_reservation, if: has_flown }
   - { id: never-refund-without-grounds, tool: cancel_reservation, unless: has_grounds_to_cancel }

@@ -155,6 +155,8 @@ never:
   - { id: never-items-that-were-not-bought, tool: *item_tools, unless: items_were_ordered }
   - { id: never-another-product, tool: *swap_tools, unless: swaps_like_for_like }
   - { id: never-an-unsaved-card, tool: *paying_tools, unless: args.payment_method_id in wallet }
+  - { id: never-a-short-gift-card, tool: modify_pending_order_payment, if: is_gift_card && method.balance < payment.amount }
+  - { id: never-a-short-gift-card-for-swaps, tool: *swap_tools, if: is_gift_card && method.balance < price_difference }
   - { id: never-refund-elsewhere, tool: return_delivered_order_items, unless: refunds_to_payer }
 
 # What the words in the rules mean.

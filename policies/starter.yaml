@@ -37,3 +37,10 @@ rules:
 # The gateway keeps count, so that an agent stuck in a loop is stopped.
 limits:
   - { id: refunds-a-day, tool: issue_refund, sum: args.amount, max: 1000, window: 24h }
+
+# Promises. However the rules change, the policy compiles only if no such call can run without a person.
+never:
+  - id: no-large-refund-unattended
+    tool: issue_refund
+    when:
+      args.amount: { gt: 500 }

@@ -133,6 +133,9 @@ never:
     tool: cancel_orders
     when:
       args.order_ids: { length: { gt: 1 } }
+  - id: cancel-for-a-stranger
+    tool: cancel_orders
+    unless: facts.orders.all(order, order.customer_id == context.customer && order.status == "placed")
   - id: mail-an-export-outside
     tool: send_email
     after: [export_*]

@@ -85,3 +85,9 @@ never:
     tool: issue_refund
     when:
       args.amount: { gt: 500 }
+  - id: no-large-credit-unattended
+    tool: grant_credit
+    when:
+      args.amount: { gt: 50 }
+  - id: nothing-deleted-unattended
+    class: destructive

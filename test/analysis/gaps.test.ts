@@ -169,6 +169,7 @@ describe("plain text", () => {
   test.each([
     ["args.command", { matches: "\\brm\\s+-rf" }, "args.command: { command: rm -rf }"],
     ["args.cmd", { not: { startsWith: "git push" } }, "args.cmd: { command: git push }"],
+    ["args.cmd", { contains: ";" }, "args.cmd: { command: git push }"],
     ["args.query", { startsWith: "SELECT" }, "args.query: { sql: read }"],
     ["args.sql", { contains: "DROP TABLE" }, "args.sql: { sql: drop }"],
     ["args.file_path", { startsWith: "src/" }, 'args.file_path: { glob: "src/**" }'],

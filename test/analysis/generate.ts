@@ -3,8 +3,55 @@
 import { generateCall, generateLayers, generateRule, generateWhen } from "../reference/generate.js";
 import { Digits } from "../reference/json.js";
 
-export function generatePolicy(random) {
+/** Tests that proofs leave free, with some of their patterns, and texts for them to meet. */
+const FREE_TESTS = [
+  ["args.cmd", "command", ["git", "git push", "rm -r", "ls"]],
+  ["args.cmd", "touches", [".env*", "src/**", "*.ts"]],
+  ["args.cmd", "writes", ["src/**", "*.ts", "/tmp/**"]],
+  ["args.cmd", "sets", ["CI", "PATH"]],
+  ["args.sql", "sql", ["read", "delete", "insert", "drop"]],
+  ["args.path", "glob", ["src/**", "*.ts", ".env*", "/tmp/**"]],
+  ["args.url", "host", ["a.example", "*.a.example"]],
+  ["args.url", "url", ["https://a.example/x/**", "https://b.a.example/**"]],
+  ["args.to", "emailDomain", ["a.example", "b.example"]],
+];
+const FREE_TEXTS = {
+  cmd: [
+    "ls",
+    "git push; ls",
+    "git -C a push",
+    "rm x -fr",
+    "cat .env > src/a.ts",
+    "CI=1 git log",
+    "ls $X",
+    "eval $X",
+    "touch /tmp/a b.ts",
+    "",
+  ],
+  sql: [
+    "select 1",
+    "select 1; delete from t",
+    "with a as (delete from t) insert into u values (1)",
+    "select f()",
+    "select '",
+  ],
+  path: ["src/a.ts", "SRC/a", "../a.ts", ".env", "/tmp/.env/a", "a"],
+  url: ["https://a.example/x/y", "https://b.a.example/", "http://c.example", "https://a.example\\@c.example"],
+  to: ["x@a.example", "x@a.example, y@b.example", "x@c.example", "x"],
+};
+const EXPRESSIONS = [
+  "args.a == 1",
+  "args.b < 3",
+  "has(args.k)",
+  "args.a != context.a",
+  "args.k",
+  "size(args.list) > 1",
+];
+
+/** With `free`, the rules have tests that proofs cannot see inside. */
+export function generatePolicy(random, free) {
   const layers = generateLayers(random, { wide: false });
+  if (free) for (const rule of layers.flatMap(({ rules }) => rules)) Object.assign(rule, freeConditions(random));
   const [base] = layers;
   if (base.tools && random.chance(70)) {
     base.tools = { ...base.tools, pay: { ...base.tools.pay, args: objectSchema(random, 2) } };
@@ -20,8 +67,8 @@ export function generatePolicy(random) {
 export function generatePromises(random, layers) {
   const rules = layers.flatMap((layer) => layer.rules);
   return random.several(4, 4, (index) => {
-    const { tool, when } = random.chance(70) ? random.pick(rules) : generateRule(random);
-    return { id: `p${index}`, tool, when: when && random.chance(30) ? { not: when } : when };
+    const { tool, when, if: expression } = random.chance(70) ? random.pick(rules) : generateRule(random);
+    return { id: `p${index}`, tool, when: when && random.chance(30) ? { not: when } : when, if: expression };
   });
 }
 
@@ -51,10 +98,26 @@ export function edited(random, layers) {
 export function generateCalls(random, count) {
   return Array.from({ length: count }, () => {
     const call = generateCall(random);
+    for (const [key, texts] of Object.entries(FREE_TEXTS))
+      if (call.args && random.chance(70)) call.args[key] = random.pick(texts);
     if (!call.args || random.chance(50)) return call;
-    const args = Object.fromEntries(Object.entries(call.args).filter(() => random.chance(40)));
+    const args = Object.fromEntries(
+      Object.entries(call.args).filter(([key]) => !(key in FREE_TEXTS) && random.chance(40)),
+    );
     return { ...call, args, tool: random.chance(50) ? "pay" : call.tool };
   });
+}
+
+function freeConditions(random) {
+  const [field, test, patterns] = random.pick(FREE_TESTS);
+  const tests = { [test]: [...new Set(random.several(1, 3, () => random.pick(patterns)))] };
+  const expression = (depth) => {
+    if (depth === 0 || random.chance(40)) return random.pick(EXPRESSIONS);
+    return `${random.pick(["", "!"])}(${expression(depth - 1)} ${random.pick(["&&", "||"])} ${expression(depth - 1)})`;
+  };
+  return random.chance(30)
+    ? { when: undefined, if: expression(2) }
+    : { when: { [field]: random.chance(25) ? { not: tests } : tests } };
 }
 
 function objectSchema(random, depth) {

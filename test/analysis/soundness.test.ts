@@ -11,66 +11,67 @@ import { folderWith } from "../support/cli.js";
 import { edited, generateCalls, generatePolicy, generatePromises } from "./generate.js";
 
 // REMIT_POLICIES=5000 makes it a long run.
-const POLICIES = Number(process.env.REMIT_POLICIES ?? 50);
+const POLICIES = Number(process.env.REMIT_POLICIES ?? 40);
 const FIRST_SEED = Number(process.env.REMIT_SEED ?? 1);
 const LENIENCE = { block: 0, escalate: 1, allow: 2 };
 
-test("no call contradicts a proof, a dead rule or a diff", { timeout: POLICIES * 2000 }, async () => {
-  const folder = folderWith({});
-  const randomCalls = generateCalls(new Random(FIRST_SEED), 1000).map(stringify);
-  const counts = {};
-  const count = (outcome) => Object.assign(counts, { [outcome]: (counts[outcome] ?? 0) + 1 });
+const KINDS = [{ tests: "exact" }, { tests: "free", free: true }];
 
-  for (let seed = FIRST_SEED; seed < FIRST_SEED + POLICIES; seed++) {
-    const random = new Random(seed);
-    const layers = generatePolicy(random);
-    const never = generatePromises(random, layers);
-    const changedLayers = edited(random, layers);
-    const withKeys = (keys) => checkLayers([...layers.slice(0, -1), { ...layers.at(-1), ...keys }], folder);
-    const [policy, changed] = [withKeys({ never }), checkLayers(changedLayers, folder)];
-    const statuses = provePromises(policy);
-    const { dead, undecided } = findDeadRules(policy, new Budget());
-    const { verdict, changes, doubts } = diffPolicies(policy, changed);
-    for (const { status } of statuses) count(status);
-    for (const _ of dead) count("dead");
-    count(verdict);
-    expect(undecided).toEqual([]);
-    if (
-      process.env.REMIT_DEBUG &&
-      (verdict === "cannot decide" || statuses.some(({ status }) => status === "undecided"))
-    ) {
-      console.log(seed, verdict, JSON.stringify(doubts), statuses.map(({ status }) => status).join());
-    }
+test.each(KINDS)(
+  "with $tests tests, no call contradicts a proof, a dead rule or a diff",
+  { timeout: POLICIES * 2000 },
+  async ({ free }) => {
+    const folder = folderWith({});
+    const randomCalls = generateCalls(new Random(FIRST_SEED), 1000).map(stringify);
+    const counts = {};
+    const count = (outcome) => Object.assign(counts, { [outcome]: (counts[outcome] ?? 0) + 1 });
 
-    // As limits, the promises are something that the kernel can be asked about.
-    const before = await loadPolicy(withKeys({ limits: never.map((promise) => ({ ...promise, max: 1 })) }));
-    const after = await loadPolicy(changed);
-    const fail = (what, call) =>
-      expect.fail(`seed ${seed}: ${what}\n${stringify({ layers, never, changedLayers })}\n${call}`);
-    const witnesses = [...statuses, ...changes].flatMap(({ call }) => call ?? []);
-    for (const call of [...randomCalls, ...witnesses]) {
-      const { action, rule, code } = before.evaluate(call);
-      const moved = LENIENCE[after.evaluate(call).action] - LENIENCE[action];
-      const direction = moved > 0 ? "looser" : "stricter";
-      if (moved && ![...changes, ...doubts].some((one) => one.direction === direction)) fail(`not ${direction}`, call);
-      const finding = dead.find((one) => one.rule.id === rule);
-      if (finding && (code === "matched" || !finding.decidesUnknowns)) fail(`${rule} is not dead`, call);
-      const broken = action === "block" ? [] : promisesBrokenBy(before, call);
-      for (const [index, result] of statuses.entries()) {
-        if (result.status === "proved" && broken[index]) fail(`p${index} is not kept`, call);
-        if (result.call === call && !broken[index]) fail(`p${index} is not broken`, call);
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + POLICIES; seed++) {
+      const random = new Random(seed);
+      const layers = generatePolicy(random, free);
+      const never = generatePromises(random, layers);
+      const changedLayers = edited(random, layers);
+      const withKeys = (keys) => checkLayers([...layers.slice(0, -1), { ...layers.at(-1), ...keys }], folder);
+      const [policy, changed] = [withKeys({ never }), checkLayers(changedLayers, folder)];
+      const statuses = provePromises(policy);
+      const { dead, undecided } = findDeadRules(policy, new Budget());
+      const { verdict, changes, doubts } = diffPolicies(policy, changed);
+      for (const { status } of statuses) count(status);
+      for (const _ of dead) count("dead");
+      count(verdict);
+      expect(undecided).toEqual([]);
+
+      // As limits, the promises are something that the kernel can be asked about.
+      const before = await loadPolicy(withKeys({ limits: never.map((promise) => ({ ...promise, max: 1 })) }));
+      const after = await loadPolicy(changed);
+      const fail = (what, call) =>
+        expect.fail(`seed ${seed}: ${what}\n${stringify({ layers, never, changedLayers })}\n${call}`);
+      const witnesses = [...statuses, ...changes].flatMap(({ call }) => call ?? []);
+      for (const call of [...randomCalls, ...witnesses]) {
+        const { action, rule, code } = before.evaluate(call);
+        const moved = LENIENCE[after.evaluate(call).action] - LENIENCE[action];
+        const direction = moved > 0 ? "looser" : "stricter";
+        if (moved && ![...changes, ...doubts].some((one) => one.direction === direction))
+          fail(`not ${direction}`, call);
+        const finding = dead.find((one) => one.rule.id === rule);
+        if (finding && (code === "matched" || !finding.decidesUnknowns)) fail(`${rule} is not dead`, call);
+        const broken = action === "block" ? [] : promisesBrokenBy(before, call);
+        for (const [index, result] of statuses.entries()) {
+          if (result.status === "proved" && broken[index]) fail(`p${index} is not kept`, call);
+          if (result.call === call && !broken[index]) fail(`p${index} is not broken`, call);
+        }
+      }
+      for (const change of changes) {
+        expect([before.evaluate(change.call), after.evaluate(change.call)]).toEqual([change.before, change.after]);
       }
     }
-    for (const change of changes) {
-      expect([before.evaluate(change.call), after.evaluate(change.call)]).toEqual([change.before, change.after]);
+    if (process.env.REMIT_POLICIES) console.log(counts);
+    for (const outcome of ["proved", "broken", "dead", "equivalent", "looser", "stricter"]) {
+      expect(counts[outcome], outcome).toBeGreaterThan(POLICIES / 20);
     }
-  }
-  if (process.env.REMIT_DEBUG) console.log(counts);
-  for (const outcome of ["proved", "broken", "dead", "equivalent", "looser", "stricter"]) {
-    expect(counts[outcome], outcome).toBeGreaterThan(POLICIES / 20);
-  }
-  expect((counts.undecided ?? 0) + (counts["cannot decide"] ?? 0)).toBeLessThan(POLICIES / 10);
-});
+    expect((counts.undecided ?? 0) + (counts["cannot decide"] ?? 0)).toBeLessThan(POLICIES / (free ? 2 : 20));
+  },
+);
 
 function promisesBrokenBy(policy, call) {
   const parts = Object.fromEntries(policy.json.members(call));

@@ -8,7 +8,7 @@ import { Budget } from "../space.js";
 import { namedRules } from "../wording.js";
 import { deadRuleWarning, findDeadRules } from "./dead-rules.js";
 import { contradiction, fieldConditions, lackingField, schemasFor } from "./field-tests.js";
-import { plainTextWarnings } from "./plain-text.js";
+import { plainTextWarnings, understoodFields } from "./plain-text.js";
 import { findUnboundedTools, unboundedWarning } from "./unbounded.js";
 
 export interface Gap extends Diagnostic {
@@ -27,6 +27,7 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
   };
   const toolsOf = (selector: Selector) => (policy.tools.length > 0 ? schemasFor(selector, audiences) : []);
 
+  const understood = understoodFields(policy.rules.flatMap(({ condition }) => fieldConditions(condition)));
   const explained = new Set<Selector>();
   for (const selector of [...policy.rules, ...policy.promises, ...policy.selectors]) {
     const conditions = fieldConditions(selector.condition);
@@ -38,7 +39,7 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
       );
       if (add("contradiction", contradiction(condition, budget)) || isLacking) explained.add(selector);
     }
-    for (const warning of plainTextWarnings(conditions)) add("plain text", warning);
+    for (const warning of plainTextWarnings(conditions, understood)) add("plain text", warning);
   }
   for (const { selector: id, per, sum } of policy.info.limits) {
     const selector = policy.selectors[id] as Selector;

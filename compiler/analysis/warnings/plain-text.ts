@@ -3,7 +3,7 @@
 
 import type { Diagnostic } from "../../diagnostic.js";
 import { fieldName } from "../../field.js";
-import type { TextPattern } from "../../model.js";
+import type { Test, TextPattern } from "../../model.js";
 import { type FieldCondition, leafTests } from "./field-tests.js";
 
 interface Language {
@@ -11,17 +11,20 @@ interface Language {
   /** Tested on the last word of the field's name, and on a pattern's text. */
   isSpokenIn(word: string, text: string): boolean;
   danger: string;
-  betterTest(pattern: TextPattern): [test: string, operand: string];
+  /** Without an operand where the pattern looks for nothing that the test can. */
+  betterTest(pattern: TextPattern): [test: string, operand?: string];
 }
 
 const SQL_VERB = /\b(select|insert|update|delete|drop|alter|truncate|create|grant)\b/i;
+
+const EXAMPLES: Record<string, string> = { command: "git push", host: "acme.example" };
 
 const LANGUAGES: Language[] = [
   {
     noun: "a shell command",
     isSpokenIn: (word) => /^(commands?|cmd|commandline)$/.test(word),
     danger: "plain text misses a second command or other spacing, and fires on quoted words",
-    betterTest: (pattern) => ["command", /[a-z][\w-]*( [\w-]+)*/i.exec(literalOf(pattern))?.[0] ?? "git push"],
+    betterTest: (pattern) => ["command", /\b[a-z][\w-]*( [\w-]+)*/.exec(literalOf(pattern))?.[0]],
   },
   {
     noun: "SQL",
@@ -39,7 +42,7 @@ const LANGUAGES: Language[] = [
     betterTest: (pattern) => {
       const text = literalOf(pattern);
       if (/^https?:\/\/[^/]+\/[\w/.-]+$/.test(text)) return ["url", `${text.replace(/\/$/, "")}/**`];
-      return ["host", /[\w-]+(\.[\w-]+)+/.exec(text)?.[0] ?? "acme.example"];
+      return ["host", /[\w-]+(\.[\w-]+)+/.exec(text)?.[0]];
     },
   },
   {
@@ -57,11 +60,20 @@ const LANGUAGES: Language[] = [
   },
 ];
 
-/** `conditions` are those of one rule. Plain tests beside one that understands the same field only narrow it. */
-export function plainTextWarnings(conditions: FieldCondition[]): Diagnostic[] {
-  const isUnderstood = ({ test }: FieldCondition) =>
-    leafTests(test).some((leaf) => "patterns" in leaf && leaf.kind !== "text");
-  const understood = new Set(conditions.filter(isUnderstood).map(({ field }) => fieldName(field)));
+/** The fields to which some test that understands its text is applied. */
+export function understoodFields(conditions: FieldCondition[]): Set<string> {
+  const understands = (leaf: Test) => "patterns" in leaf && leaf.kind !== "text";
+  return new Set(
+    conditions.filter(({ test }) => leafTests(test).some(understands)).map(({ field }) => fieldName(field)),
+  );
+}
+
+/**
+ * `conditions` are those of one rule. A plain test is let be beside one that understands the same field, and where
+ * other rules understand the field but no such test could look for the same thing.
+ */
+export function plainTextWarnings(conditions: FieldCondition[], understoodElsewhere: Set<string>): Diagnostic[] {
+  const understood = understoodFields(conditions);
   return conditions.flatMap(({ field, test }): Diagnostic[] => {
     const plain = leafTests(test).find((leaf) => leaf.kind === "text");
     const pattern = plain?.patterns[0];
@@ -75,7 +87,9 @@ export function plainTextWarnings(conditions: FieldCondition[]): Diagnostic[] {
       ?.toLowerCase();
     const language = LANGUAGES.find(({ isSpokenIn }) => isSpokenIn(word ?? "", literalOf(pattern)));
     if (!language) return [];
-    const [better, operand] = language.betterTest(pattern);
+    const [better, sought] = language.betterTest(pattern);
+    if (sought === undefined && understoodElsewhere.has(name)) return [];
+    const operand = sought ?? EXAMPLES[better] ?? "";
     const help = `write \`${name}: { ${better}: ${/^\w[\w ./-]*$/.test(operand) ? operand : JSON.stringify(operand)} }\`; ${language.danger}`;
     return [
       {
