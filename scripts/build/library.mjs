@@ -7,6 +7,7 @@ const ENTRY_POINTS = {
   index: "runtime/index.ts",
   compiler: "compiler/index.ts",
   node: "runtime/node/index.ts",
+  agents: "runtime/agents/index.ts",
 };
 const CHUNKS = "dist/chunks";
 const INPUTS = ["assembly/layout", "cli", "compiler", "runtime", "worker", "package.json", "scripts/build/library.mjs"];

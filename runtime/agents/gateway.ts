@@ -1,0 +1,39 @@
+import { type CallDetails, RefusedError } from "./call.js";
+
+export interface Gateway {
+  url: string | URL;
+  token: string;
+}
+
+/** The upstream's answer stays text, so that its numbers keep every digit on the way to the model. */
+export async function callGateway(
+  gateway: Gateway,
+  tool: string,
+  args: unknown,
+  details: CallDetails,
+): Promise<string> {
+  const { context, idempotencyKey, correlation, confirmedBy, waitMs } = details;
+  const headers = Object.entries({
+    authorization: `Bearer ${gateway.token}`,
+    "content-type": "application/json",
+    "remit-context": context && asciiJson(context),
+    "idempotency-key": idempotencyKey,
+    "remit-correlation-id": correlation,
+    "remit-confirmed-by": confirmedBy,
+    prefer: waitMs ? `wait=${Math.ceil(waitMs / 1000)}` : undefined,
+  }).filter((header): header is [string, string] => header[1] !== undefined);
+  const url = `${String(gateway.url).replace(/\/$/, "")}/v1/tools/${encodeURIComponent(tool)}`;
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(args), redirect: "manual" });
+  const body = await response.text();
+
+  const isUpstreams = response.headers.has("remit-effect");
+  if (isUpstreams && response.ok) return body;
+  if (!isUpstreams && response.headers.get("content-type") === "application/problem+json") {
+    throw new RefusedError(JSON.parse(body));
+  }
+  throw new Error(isUpstreams ? `The tool answered ${response.status}: ${body}` : `${url} is not a Remit gateway.`);
+}
+
+function asciiJson(value: object): string {
+  return JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
