@@ -4,10 +4,11 @@ import { errorResponse, Problem } from "./problem.js";
 import type { App, Route } from "./route.js";
 import { planRoute, toolRoute, traceRoute } from "./routes/calls.js";
 import { decideRoute } from "./routes/decide.js";
+import { mcpRoute } from "./routes/mcp.js";
 import { operationRoutes } from "./routes/operations.js";
 
 /** Each of these needs a credential. */
-const ROUTES: Route[] = [decideRoute, toolRoute, planRoute, traceRoute, ...operationRoutes];
+const ROUTES: Route[] = [decideRoute, toolRoute, mcpRoute, planRoute, traceRoute, ...operationRoutes];
 
 export function createApp(gatewayFor: GatewayFor): App {
   const app: App = new Hono();

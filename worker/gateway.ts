@@ -4,6 +4,7 @@ import type { Deployment, Host, ToolRunner } from "../runtime/guard/ports.js";
 import { DEFAULT_SETTINGS, type Settings as GuardSettings } from "../runtime/guard/settings.js";
 import { httpForwarder } from "../runtime/http/forward.js";
 import { type Upstream, type Upstreams, upstreamRunner } from "../runtime/http/upstream.js";
+import { mcpForwarder } from "../runtime/mcp/http/forward.js";
 import type { JsonReader } from "../runtime/policy.js";
 import { Authenticator } from "./credentials.js";
 import { readSettings, type Settings } from "./settings.js";
@@ -41,7 +42,7 @@ function makeGateway(deployment: Deployment, environment: object): Gateway {
     json,
     authenticator: new Authenticator(settings, json),
     upstreams,
-    tools: upstreamRunner(upstreams, { http: (upstream) => httpForwarder(upstream, json) }),
+    tools: upstreamRunner(upstreams, { http: (upstream) => httpForwarder(upstream, json), mcp: mcpForwarder }),
   };
 }
 

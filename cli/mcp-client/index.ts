@@ -1,94 +1,112 @@
 // Lists the tools of a live MCP server, of either protocol era. It never calls one.
 
-import { type DataMap, isMap, mapOf, textOf } from "../../compiler/draft/data.js";
-import manifest from "../../package.json" with { type: "json" };
+import { parseJson } from "../../compiler/draft/data.js";
+import { answerOwnRequest, Client, ClientError } from "../../runtime/mcp/client.js";
+import { HttpLink } from "../../runtime/mcp/http/link.js";
+import type { Link, Received } from "../../runtime/mcp/link.js";
 import { Failure, UsageError } from "../support/failure.js";
 import { printable } from "../support/text.js";
-import { httpTransport } from "./http.js";
-import { stdioTransport } from "./stdio.js";
-import type { Transport } from "./transport.js";
+import { ServerProcess } from "./server-process.js";
 
-const HANDSHAKE_VERSION = "2025-11-25";
-const STATELESS_VERSION = "2026-07-28";
-const CLIENT = { name: "remit", version: manifest.version };
-const MAX_PAGES = 1000;
+const MAX_LISTED_LENGTH = 64 * 1024 * 1024;
+const FAREWELL_MS = 2000;
+const KEPT_ERROR_LENGTH = 600;
+
+interface Connection {
+  link: Link;
+  helpFor(error: ClientError): string | undefined;
+  abandon(): void;
+  close(version: string | undefined): Promise<unknown>;
+}
 
 /** `server` is a URL, or else a command. */
 export async function listTools(server: string, headers: Headers, timeoutMs: number): Promise<unknown[]> {
-  const deadline = new AbortController();
-  const transport = /^https?:\/\//i.test(server)
-    ? httpTransport(addressOf(server), headers, deadline.signal)
-    : stdioTransport(server, deadline.signal);
-  const late = new Failure(
-    `the MCP server did not list its tools in ${timeoutMs / 1000} s`,
-    "--timeout gives it longer",
-  );
-  const timer = setTimeout(() => deadline.abort(late), timeoutMs);
+  const onMessage = (received: Received): void => answerOwnRequest(connection.link, received, client.version);
+  const connection = /^https?:\/\//i.test(server)
+    ? overHttp(server, headers, timeoutMs, onMessage)
+    : overStdio(server, onMessage);
+  let lastId = 0;
+  const client = new Client(connection.link, () => String(++lastId));
+  let isLate = false;
+  const timer = setTimeout(() => {
+    isLate = true;
+    connection.abandon();
+  }, timeoutMs);
   try {
-    return await readPages(await open(transport));
+    await client.open();
+    return await readTools(client);
+  } catch (error) {
+    if (!(error instanceof ClientError)) throw error;
+    if (isLate)
+      throw new Failure(`the MCP server did not list its tools in ${timeoutMs / 1000} s`, "--timeout gives it longer");
+    throw new Failure(printable(error.message.replace(/^The/, "the").replace(/\.$/, "")), connection.helpFor(error));
   } finally {
     clearTimeout(timer);
-    await transport.close();
+    await connection.close(client.version);
   }
 }
 
-function addressOf(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url) throw new UsageError("the address after --mcp is not a valid URL");
-  if (url.username || url.password) throw new UsageError("the address holds a credential", "give it with --header");
-  return url;
+async function readTools(client: Client): Promise<unknown[]> {
+  const tools: unknown[] = [];
+  let length = 0;
+  for await (const text of client.tools()) {
+    length += text.length;
+    if (length > MAX_LISTED_LENGTH)
+      throw new Failure(`the MCP server's tools take more than ${MAX_LISTED_LENGTH >> 20} MiB`);
+    tools.push(parseJson(text));
+  }
+  return tools;
 }
 
-type Ask = (method: string, params: DataMap) => Promise<DataMap>;
-
-/** The handshake goes first: a newer server refuses it with an error, where an older one may meet `server/discover` with silence. */
-async function open(transport: Transport): Promise<Ask> {
-  let id = 0;
-  const send = async (method: string, params: DataMap, version?: string) =>
-    mapOf(await transport.send({ jsonrpc: "2.0", id: ++id, method, params }, version));
-
-  const opening = await send("initialize", {
-    protocolVersion: HANDSHAKE_VERSION,
-    capabilities: {},
-    clientInfo: CLIENT,
+function overHttp(
+  url: string,
+  headers: Headers,
+  timeoutMs: number,
+  onMessage: (received: Received) => void,
+): Connection {
+  if (!URL.canParse(url)) throw new UsageError("the address after --mcp is not a valid URL");
+  const { username, password } = new URL(url);
+  if (username || password) throw new UsageError("the address holds a credential", "give it with --header");
+  const link = new HttpLink({
+    url,
+    headers: Object.fromEntries(headers),
+    timeoutMs: timeoutMs + FAREWELL_MS,
+    onMessage,
   });
-  if (isMap(opening.result)) {
-    const version = /^[\w.-]+$/.exec(textOf(opening.result.protocolVersion))?.[0] ?? HANDSHAKE_VERSION;
-    await transport.send({ jsonrpc: "2.0", method: "notifications/initialized" }, version);
-    return async (method, params) => resultOf(method, await send(method, params, version));
-  }
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": STATELESS_VERSION,
-    "io.modelcontextprotocol/clientInfo": CLIENT,
-    "io.modelcontextprotocol/clientCapabilities": {},
+  return {
+    link,
+    helpFor({ status }) {
+      if (status === 401 || status === 403) return 'give a credential with --header "Authorization: Bearer …"';
+      if (status && status >= 300 && status < 400) return "redirects are not followed, so give the final address";
+      return status ? "give the address of its Streamable HTTP endpoint, which often ends in /mcp" : undefined;
+    },
+    abandon: () => link.abandonAfter(0),
+    async close(version) {
+      // The session expires by itself, so a failure to end it is no failure of the command.
+      const farewell = link.session && link.endSession(version);
+      link.abandonAfter(FAREWELL_MS);
+      await farewell;
+    },
   };
-  const discovery = await send("server/discover", { _meta }, STATELESS_VERSION);
-  if (!isMap(discovery.result)) {
-    throw new Failure(
-      `the MCP server refused initialize (${errorIn(opening)}) and server/discover (${errorIn(discovery)})`,
-    );
-  }
-  return async (method, params) => resultOf(method, await send(method, { ...params, _meta }, STATELESS_VERSION));
 }
 
-async function readPages(ask: Ask): Promise<unknown[]> {
-  const pages: unknown[][] = [];
-  let cursor: unknown;
-  do {
-    if (pages.length === MAX_PAGES) throw new Failure(`the MCP server's list of tools goes on past ${MAX_PAGES} pages`);
-    const { tools, nextCursor } = await ask("tools/list", { cursor });
-    if (!Array.isArray(tools)) throw new Failure("the MCP server's answer to tools/list holds no list of tools");
-    pages.push(tools);
-    cursor = nextCursor;
-  } while (cursor);
-  return pages.flat();
-}
-
-function resultOf(method: string, response: DataMap): DataMap {
-  if (isMap(response.result)) return response.result;
-  throw new Failure(`the MCP server refused ${method}: ${errorIn(response)}`);
-}
-
-function errorIn({ error }: DataMap): string {
-  return printable(textOf(mapOf(error).message ?? error).slice(0, 300)) || "no reason given";
+/** `command` is the user's own, for their shell. */
+function overStdio(command: string, onMessage: (received: Received) => void): Connection {
+  const link = new ServerProcess([command], { shell: true }, { onMessage });
+  let errors = "";
+  link.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+    errors = (errors + text).slice(-KEPT_ERROR_LENGTH);
+  });
+  // Its own group does not get the terminal's Ctrl-C.
+  const interrupt = (): void => {
+    link.kill("SIGKILL");
+    process.exit(130);
+  };
+  process.once("SIGINT", interrupt);
+  return {
+    link,
+    helpFor: () => (errors.trim() ? `it said: ${printable(errors.replace(/\s+/g, " ").trim())}` : undefined),
+    abandon: () => link.abandonAll("The time is up."),
+    close: () => link.close().finally(() => process.off("SIGINT", interrupt)),
+  };
 }

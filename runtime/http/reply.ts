@@ -12,7 +12,7 @@ const KEPT_HEADERS = [
   "retry-after",
 ];
 /** Marks a body that is not UTF-8, and so is kept in base64. */
-const BASE64_MARK = "remit-base64";
+export const BASE64_MARK = "remit-base64";
 const STATUSES_WITHOUT_BODY = new Set([204, 205]);
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });

@@ -47,7 +47,7 @@ test.each(["reject", undefined])(
     );
     expect(await namesAt(url, { headers: { Authorization: "Bearer key" } })).toEqual(NAMES);
     await expect(namesAt(`${url}?secret=1`)).rejects.toMatchObject({
-      message: `${new URL(url).origin} answered initialize with HTTP 401, and no MCP response`,
+      message: "the MCP server answered with HTTP 401, and no MCP response",
       help: expect.stringContaining("--header"),
     });
   },
@@ -65,8 +65,12 @@ test("follows no redirect", async () => {
 
 test.each([
   ["a web page", (response) => response.writeHead(200, { "Content-Type": "text/html" }).end("<p>"), "no MCP response"],
-  ["broken JSON", (response) => response.writeHead(200, { "Content-Type": "application/json" }).end("{"), "not JSON"],
-  ["a dropped connection", (response) => response.destroy(), "cannot reach"],
+  [
+    "broken JSON",
+    (response) => response.writeHead(200, { "Content-Type": "application/json" }).end("{"),
+    "no MCP response",
+  ],
+  ["a dropped connection", (response) => response.destroy(), "connection to the MCP server failed"],
 ])("%s is an error", async (_, answer, message) => {
   await expect(namesAt(await serve((_request, response) => answer(response)))).rejects.toThrow(message);
 });
@@ -80,7 +84,7 @@ test("a stream that stalls is an error, not a hang", async () => {
 
 test("a server that dies is an error, with its last words", async () => {
   await expect(namesAt("echo no token >&2; exit 3")).rejects.toMatchObject({
-    message: "the MCP server ended (status 3) without answering",
+    message: "the MCP server ended (status 3)",
     help: "it said: no token",
   });
 });

@@ -1,6 +1,6 @@
 // What an agent does: call a tool, propose a plan, and add to its trace.
 
-import type { Refused } from "../../runtime/guard/calls.js";
+import type { CallRequest, Refused } from "../../runtime/guard/calls.js";
 import { call, note, plan } from "../../runtime/guard/front.js";
 import { responseFrom } from "../../runtime/http/reply.js";
 import { callerOf } from "../caller.js";
@@ -15,13 +15,9 @@ export const toolRoute: Route = {
   path: `${TOOLS_PATH}:tool`,
   async handle(visit) {
     const { request, gateway } = visit;
-    const { headers } = request;
     const work = call(gateway.host, {
-      ...senderOf(visit),
+      ...callOptionsOf(visit),
       tool: toolName(request.url),
-      idempotencyKey: idempotencyKey(headers),
-      confirmedBy: labelHeader(headers, "Remit-Confirmed-By"),
-      waitMs: waitMs(headers),
       args: await bodyText(request),
     });
     const outcome = await toTheEnd(visit, work);
@@ -52,6 +48,17 @@ export const traceRoute: Route = {
     return Response.json({ usage: outcome.usage, needsReview: outcome.needsReview });
   },
 };
+
+/** All that the credential and the headers say of a call. */
+export function callOptionsOf(visit: Visit): Omit<CallRequest, "tool" | "args"> {
+  const { headers } = visit.request;
+  return {
+    ...senderOf(visit),
+    idempotencyKey: idempotencyKey(headers),
+    confirmedBy: labelHeader(headers, "Remit-Confirmed-By"),
+    waitMs: waitMs(headers),
+  };
+}
 
 function senderOf({ request: { headers }, gateway, credential }: Visit) {
   return {

@@ -1,0 +1,128 @@
+// Between MCP's results and the guard's replies and refusals.
+
+import { MAX_CALL_BYTES } from "../../assembly/layout/value.js";
+import type { Answered, Refusal, RefusalCode, ToolAnswer, ToolReply } from "../guard/calls.js";
+import { objectOf } from "../guard/json.js";
+import { BASE64_MARK } from "../http/reply.js";
+import { type Answer, type Exchange, errorAnswer, resultAnswer } from "./link.js";
+import { type Data, dataOf, itemsOf, membersOf, parsed } from "./pieces.js";
+import { ErrorCode, Meta } from "./protocol.js";
+
+/** Marks a reply whose body is an MCP result, since a retry may come by another way than the call did. */
+const MCP_MARK = "remit-mcp";
+const HEADERS = { "content-type": "application/json", [MCP_MARK]: "true" };
+
+/** The status by which a reply tells the guard that the tool did nothing. */
+const NOT_RUN_STATUS = 422;
+
+/** Any other error can come after the tool has acted: servers use "invalid params" for a bad result, too. */
+const ERRORS_BEFORE_RUNNING: unknown[] = [
+  ErrorCode.parse,
+  ErrorCode.headerMismatch,
+  ErrorCode.missingCapability,
+  ErrorCode.unsupportedVersion,
+  ErrorCode.urlElicitationRequired,
+];
+
+const REPLAY_NOTE = "Remit: this call repeats an earlier one, so it was not run again. Above is the earlier result.";
+
+/** What the model should do next, where the guard's reason does not say. */
+const ADVICE: Partial<Record<RefusalCode, string>> = {
+  matched: "Repeating the call will not help.",
+  no_rule: "Repeating the call will not help.",
+  unknown_tool: "Use only the tools that are listed.",
+  invalid_args: "Correct the arguments, and call again.",
+  approval_required: "Tell the user that the call waits for approval.",
+  rejected: "Do not repeat the call.",
+};
+
+export function toolAnswerOf(exchange: Exchange): ToolAnswer {
+  if (exchange.kind === "accepted") return { kind: "lost", reason: "The MCP server sent no result." };
+  if (exchange.kind !== "answer") {
+    const { status = 0, reason } = exchange;
+    const isTurnedAway = status >= 400 && status < 500;
+    return isTurnedAway ? toolAnswerOf(errorAnswer(ErrorCode.internal, reason, { status })) : exchange;
+  }
+  const { key, text, data, status } = exchange;
+  const reply = { kind: "reply", headers: HEADERS, status } as const;
+  if (key === "error") {
+    const didNothing = ERRORS_BEFORE_RUNNING.includes(data.code);
+    const needsInput = data.code === ErrorCode.urlElicitationRequired || undefined;
+    return {
+      ...reply,
+      body: `{"error":${text}}`,
+      isError: true,
+      needsInput,
+      status: status ?? (didNothing ? NOT_RUN_STATUS : undefined),
+    };
+  }
+  const { resultType = "complete" } = data;
+  if (resultType === "input_required") {
+    return { ...reply, body: text, isError: true, needsInput: true, status: NOT_RUN_STATUS };
+  }
+  const result = resultForPolicy(text, data);
+  const isError = data.isError === true || resultType !== "complete";
+  return { ...reply, body: text, isError, result: result.length > MAX_CALL_BYTES ? "null" : result };
+}
+
+/** The structured content, else the text parsed as JSON, else the text. A resource or a prompt is taken whole. */
+function resultForPolicy(text: string, { structuredContent, content }: Data): string {
+  if (structuredContent != null) return membersOf(text).get("structuredContent") as string;
+  if (!Array.isArray(content)) return text;
+  const words = content
+    .map(dataOf)
+    .flatMap((item) => (item.type === "text" ? [item.text] : []))
+    .join("\n");
+  return /^\s*[-\d"[{tfn]/.test(words) && parsed(words) !== undefined ? words : JSON.stringify(words.toWellFormed());
+}
+
+/** For a reply that did not come from the server just now: a replay, or the answer of an HTTP tool. */
+export function answerFrom({ reply, replayed }: Answered): Answer {
+  const result = reply.headers?.[MCP_MARK] ? membersOf(reply.body) : membersOf(httpResult(reply));
+  const error = result.get("error");
+  if (error && reply.isError) return { ...resultAnswer(error), key: "error" };
+  if (!result.has("resultType")) result.set("resultType", '"complete"');
+  if (replayed) result.set("_meta", objectOf(membersOf(result.get("_meta")).set(Meta.replayed, "true")));
+  // The model does not see `_meta`, and would believe that the tool had acted twice.
+  if (replayed && result.has("content")) {
+    result.set("content", `[${[...itemsOf(result.get("content")), JSON.stringify(textItem(REPLAY_NOTE))]}]`);
+  }
+  return resultAnswer(objectOf(result));
+}
+
+function httpResult({ body, isError, status, headers = {} }: ToolReply): string {
+  const mimeType = headers["content-type"]?.split(";")[0]?.trim() ?? "application/octet-stream";
+  const media = /^(image|audio)\//.exec(mimeType)?.[1];
+  const binary = media
+    ? { type: media, data: body, mimeType }
+    : { type: "resource", resource: { uri: "remit:result", mimeType, blob: body } };
+  const item = headers[BASE64_MARK] ? binary : textItem(body);
+  const content = isError && status ? [textItem(`The tool failed with HTTP status ${status}.`), item] : [item];
+  const isObject = !isError && /^\s*\{/.test(body) && parsed(body) !== undefined;
+  return objectOf([
+    ["content", JSON.stringify(content)],
+    ["structuredContent", isObject ? body.trim() : undefined],
+    ["isError", String(isError)],
+  ]);
+}
+
+/** A tool's refusal is a result, because that reaches the model, and a protocol error may not. */
+export function refusalAnswer(method: string | undefined, refusal: Refusal): Answer {
+  const { code, reason, rule, approval, retryAfterMs } = refusal;
+  const labels = [code, rule && `rule ${rule}`, approval].filter(Boolean).join(", ");
+  const wait = retryAfterMs !== undefined && `Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
+  const mayHaveRun = code === "upstream_failed" || code === "unavailable";
+  const opening = `${mayHaveRun ? "This call failed" : "Remit did not run this call"} (${labels}).`;
+  const text = [opening, reason, wait || ADVICE[code]].filter(Boolean).join(" ");
+  const meta = { [Meta.refusal]: refusal };
+  if (method !== "tools/call")
+    return errorAnswer(mayHaveRun ? ErrorCode.internal : ErrorCode.invalidParams, text, { data: meta });
+  // It has no `structuredContent`, which clients check against the tool's own output schema.
+  return resultAnswer(
+    JSON.stringify({ resultType: "complete", content: [textItem(text)], isError: true, _meta: meta }),
+  );
+}
+
+function textItem(text: string): Data {
+  return { type: "text", text };
+}

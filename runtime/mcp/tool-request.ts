@@ -1,0 +1,11 @@
+// A tool request of the guard's, as an MCP request: for lookups, and for calls that came by another way than MCP.
+
+import type { ToolRequest } from "../guard/ports.js";
+import { featureOf } from "./offer.js";
+import { type Members, membersOf } from "./pieces.js";
+
+export function requestFor({ tool, args }: ToolRequest): { method: string; params: Members } {
+  const feature = featureOf(tool);
+  if (feature) return { method: feature, params: membersOf(args) };
+  return { method: "tools/call", params: membersOf(`{"name":${JSON.stringify(tool)}}`).set("arguments", args) };
+}

@@ -1,0 +1,23 @@
+import { DEFAULT_UPSTREAM } from "../../runtime/http/upstream.js";
+import { serveMcp } from "../../runtime/mcp/http/endpoint.js";
+import { Problem } from "../problem.js";
+import type { Route } from "../route.js";
+import { callOptionsOf } from "./calls.js";
+
+export const mcpRoute: Route = {
+  methods: ["POST", "GET", "DELETE"],
+  path: "/mcp/:upstream?",
+  async handle(visit) {
+    const { request, gateway, context } = visit;
+    const sender = callOptionsOf(visit);
+    const named = context.req.param("upstream");
+    const found = gateway.upstreams.get(named ?? DEFAULT_UPSTREAM);
+    if (named !== undefined && !found) throw new Problem("not_found", "The gateway has no upstream of this name.");
+    const server = found?.kind === "mcp" ? found : undefined;
+    const upstream = named ?? (server && DEFAULT_UPSTREAM);
+    const { response, finished } = serveMcp({ host: gateway.host, sender, upstream, server }, request);
+    // A call is settled even if its client has gone.
+    context.executionCtx.waitUntil(finished);
+    return response;
+  },
+};
