@@ -104,6 +104,8 @@ export interface ObjectHost extends Host {
   sharedDatabase?: {
     process: string;
     isAlive(process: string): boolean;
+    /** A number that changes whenever another process commits. */
+    version(): number;
     /** When this object's alarm is due, whichever process set it. */
     alarmTime(): number | undefined;
   };

@@ -1,10 +1,14 @@
 // The SQL port on a libsql file that several processes may have open.
 
 import { closeSync, fdatasync, openSync } from "node:fs";
+import { createRequire } from "node:module";
 import { promisify } from "node:util";
-import Database from "libsql";
+import type Libsql from "libsql";
 import { batched } from "../guard/batch.js";
 import type { Sql, SqlValue } from "../guard/ports.js";
+
+// Importing it would have Node scan it for named exports, on every start of a hook.
+const Database: typeof Libsql = createRequire(import.meta.url)("libsql");
 
 export const IN_MEMORY = ":memory:";
 
@@ -12,8 +16,8 @@ export const IN_MEMORY = ":memory:";
 const BUSY_TIMEOUT_MS = 10_000;
 
 export class SqliteFile implements Sql {
-  private readonly database: Database.Database;
-  private readonly statements = new Map<string, { statement: Database.Statement; givesRows: boolean }>();
+  private readonly database: Libsql.Database;
+  private readonly statements = new Map<string, { statement: Libsql.Statement; givesRows: boolean }>();
   private log: number | undefined;
 
   /**
@@ -57,6 +61,10 @@ export class SqliteFile implements Sql {
       if (this.database.inTransaction) this.database.exec("ROLLBACK");
       throw error;
     }
+  }
+
+  version(): number {
+    return this.query<{ data_version: number }>("PRAGMA data_version")[0]?.data_version ?? 0;
   }
 
   close(): void {

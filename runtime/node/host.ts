@@ -125,7 +125,7 @@ export class LocalHost {
         keysHonouredMs: (manifest) => tools.keysHonouredMs?.(manifest),
       },
       setAlarm: (delayMs) => alarms.set(address, host.clock.now() + delayMs),
-      sharedDatabase: { process, isAlive, alarmTime: () => alarms.timeOf(address) },
+      sharedDatabase: { process, isAlive, version: () => database.version(), alarmTime: () => alarms.timeOf(address) },
     });
   }
 }

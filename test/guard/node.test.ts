@@ -135,3 +135,17 @@ test("wrong options are named", async () => {
   await expect(open({ settings: { toolTimeout: 5 } })).rejects.toThrow("no setting toolTimeout");
   await expect(open({ settings: { approvalMs: "1h" } })).rejects.toThrow("approvalMs");
 });
+
+test("two guards on one folder see each other's history and stops", async () => {
+  const options = { state: folder(), tools: { get_order() {}, tag() {} } };
+  const policy = shop({ rules: [{ tool: "tag", action: "block", after: "get_order" }], budgets: { calls: 3 } });
+  const [one, other] = [await open(options, policy), await open(options, policy)];
+  const decide = async (guard, tool) => (await guard.call({ tool })).decision;
+  expect((await decide(one, "tag")).action).toBe("allow");
+  await other.operate("stop");
+  expect((await decide(one, "tag")).code).toBe("stopped");
+  await decide(other, "get_order");
+  expect((await decide(one, "tag")).rule).toBe("rule-1");
+  await decide(one, "get_order");
+  expect((await decide(other, "get_order")).code).toBe("needs_review");
+});

@@ -45,6 +45,7 @@ export class Session {
   private reportedNews = 0;
   private readonly nextTurn: () => Promise<void> | undefined;
   private stored: Stored | undefined;
+  private storedVersion: number | undefined;
   private isChanged = false;
   private records: [SessionEvent, TraceData | undefined][] = [];
   private renewal: Promise<Terms> | undefined;
@@ -97,7 +98,9 @@ export class Session {
   transact<Result>(work: () => Result): Result {
     try {
       return this.sql.transaction(() => {
-        if (this.host.sharedDatabase) this.stored = undefined;
+        const version = this.host.sharedDatabase?.version();
+        if (version !== this.storedVersion) this.stored = undefined;
+        this.storedVersion = version;
         this.now = this.host.clock.now();
         const result = work();
         this.save();

@@ -16,8 +16,8 @@ export async function openOnObjects(
   const stores = new Map();
   let life = newLife();
 
-  function newLife() {
-    return { objects: new Map(), deployment: { policy, id: policy.info.hash }, isOver: false };
+  function newLife(deployment = { policy, id: policy.info.hash }) {
+    return { objects: new Map(), deployment, isOver: false };
   }
 
   function objectAt(address) {
@@ -74,9 +74,9 @@ export async function openOnObjects(
       skewMs += durationMs;
       await ringAlarms();
     },
-    async restart() {
+    async restart(deployment) {
       life.isOver = true;
-      life = newLife();
+      life = newLife(deployment);
     },
     async close() {
       clearInterval(timer);
