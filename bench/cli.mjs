@@ -1,7 +1,7 @@
 // The `remit` command as a user meets it: whole processes, from start to exit.
 
 import { spawnSync } from "node:child_process";
-import { appendFileSync, closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -34,8 +34,10 @@ function writeInputs(folder) {
   writeFileSync(join(folder, "one.json"), calls[0]);
   writeFileSync(join(folder, "list.json"), `[${Array(10).fill(calls.join(",")).join(",")}]`);
   const lines = `${calls.join("\n")}\n`;
-  writeFileSync(join(folder, "tenth.jsonl"), lines.repeat(10));
-  for (let count = 0; count < 1e6; count += DISTINCT_CALLS) appendFileSync(join(folder, "million.jsonl"), lines);
+  // In pieces, since a child's peak memory counts what this process held when it was started.
+  for (const [name, total] of Object.entries({ tenth: 1e5, million: 1e6, "two-million": 2e6 })) {
+    for (let count = 0; count < total; count += DISTINCT_CALLS) appendFileSync(join(folder, `${name}.jsonl`), lines);
+  }
 }
 
 /** @param {string} folder */
@@ -54,8 +56,7 @@ function measureIn(folder) {
     list: remit("eval", "100.yaml", "list.json", "--json"),
   });
   // Node's heaps take some hundred thousand lines to reach their working size, so memory is compared past that.
-  appendFileSync(join(folder, "million.jsonl"), readFileSync(join(folder, "million.jsonl")));
-  const { twoMillion } = inTurns(folder, 1, { twoMillion: remit("eval", "100.yaml", "million.jsonl", "--json") });
+  const { twoMillion } = inTurns(folder, 1, { twoMillion: remit("eval", "100.yaml", "two-million.jsonl", "--json") });
   const runs = {
     "Node, doing nothing": bare,
     "`eval`, one call, 100 rules in YAML": yaml,
