@@ -1,5 +1,8 @@
 // The messages that each kind of object takes, and typed ways to send and to serve them.
 
+import type { FlagView } from "./autonomy/flag.js";
+import type { AutonomyView } from "./autonomy/record.js";
+import type { BreakerView } from "./breakers/board.js";
 import type {
   Admission,
   AdmitRequest,
@@ -12,10 +15,17 @@ import type {
   SettleRequest,
   ToolReply,
 } from "./calls.js";
+import type { CandidateView, TrialView } from "./candidate/trial.js";
 import type { Stretch } from "./control/correlations.js";
 import type { Report } from "./control/feed.js";
+import type { ChangeView } from "./cooldown/changes.js";
+import type { Validated, Version } from "./cooldown/versions.js";
 import type { LedgerMessages } from "./ledger/holds.js";
 import type { Address, Message, Transport } from "./ports.js";
+import type { ActionQuery } from "./reports/actions.js";
+import type { CallQuery } from "./reports/calls.js";
+import type { StatsQuery } from "./reports/stats.js";
+import type { ActionPage, CallPage, StatsView } from "./reports/views.js";
 import type { Resend, Standing, StandingRequest } from "./session/standing.js";
 import type { Terms } from "./terms.js";
 import type { Page, PageRequest } from "./trace/chain.js";
@@ -59,6 +69,7 @@ export interface SessionMessages {
   answer(input: Act & { id: string; answer: "approve" | "reject"; user?: string; note?: string }): ApprovalView;
   review(input: Act & { verdict: "extend" | "end"; extension?: Extension; note?: string }): SessionView;
   resolve(input: Act & { id: string; effect: "done" | "not_run"; reply?: ToolReply; note?: string }): null;
+  flag(input: Act & { id: string; note?: string }): FlagView;
   standing(input: StandingRequest): Standing;
   resend(input: Resend): Standing;
   /** Does now what the alarm would do soon, so that Control is up to date. */
@@ -86,6 +97,21 @@ export interface ControlMessages {
   pendingApprovals(input: { limit: number }): string[];
   unknowns(input: { limit: number }): UnknownView[];
   sessions(input: Partial<SessionRef> & { status?: SessionStatus; limit: number; offset?: number }): SessionView[];
+  search(input: CallQuery): CallPage;
+  stats(input: StatsQuery): StatsView;
+  actions(input: ActionQuery): ActionPage;
+  breakers(input: null): BreakerView[];
+  resetBreaker(input: Act & { id: string; note?: string }): BreakerView;
+  /** Takes each as validated, if it is the first of its kind. */
+  firstVersions(input: Version[]): Validated;
+  changes(input: null): ChangeView[];
+  validate(input: Act & { id?: string; note?: string }): ChangeView[];
+  autonomy(input: null): AutonomyView[];
+  /** Answers when no session can still be relying on earlier terms. */
+  outlastLeases(input: null): null;
+  setCandidate(input: Act & { image: string; note?: string }): CandidateView;
+  clearCandidate(input: Act & { note?: string }): CandidateView;
+  trial(input: null): TrialView;
 }
 
 type Method = (input: never) => unknown;

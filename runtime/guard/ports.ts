@@ -3,6 +3,7 @@
 import type { Policy } from "../policy.js";
 import type { Manifest } from "../policy-info.js";
 import type { ToolAnswer } from "./calls.js";
+import type { Hooks } from "./hooks/ports.js";
 import type { Settings } from "./settings.js";
 
 export type SqlValue = string | number | null;
@@ -95,6 +96,7 @@ export interface Host {
 export interface ObjectHost extends Host {
   sql: Sql;
   tools: ToolRunner;
+  hooks?: Hooks;
   /** Has `alarm` called after this delay, in place of any earlier request. The request outlives a crash. */
   setAlarm(delayMs: number): void;
   /**

@@ -8,6 +8,8 @@ export interface Settings {
   settleTimeoutMs: number;
   /** How long a call waits for its twin in flight, or for another write on the same record. */
   inFlightWaitMs: number;
+  /** How long a veto or the webhook may take to answer. */
+  hookTimeoutMs: number;
   /** How long an idempotency key is kept, unless the tool gives a `window`. */
   keyRetentionMs: number;
   /** How long trace records are kept. Without it, for ever. */
@@ -24,6 +26,7 @@ export const DEFAULT_SETTINGS: Settings = {
   toolTimeoutMs: 25 * SECOND,
   settleTimeoutMs: 3600 * SECOND,
   inFlightWaitMs: 5 * SECOND,
+  hookTimeoutMs: 3 * SECOND,
   keyRetentionMs: 30 * DAY,
   approvalMs: DAY,
   leaseMs: SECOND,

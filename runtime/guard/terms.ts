@@ -2,6 +2,7 @@
 // out a lease before it reports a change as made.
 
 import type { Policy } from "../policy.js";
+import type { Validated } from "./cooldown/versions.js";
 import { toControl } from "./messages.js";
 import type { Deployment, Host } from "./ports.js";
 import type { Stop } from "./views.js";
@@ -12,6 +13,14 @@ export interface Terms {
   /** Why no call is admitted. */
   fault?: string;
   stops: Stop[];
+  openBreakers?: string[];
+  /** The ids of the active policy's rules that have earned autonomy. */
+  earned?: string[];
+  /** Names the change of policy that keeps the cool-down on. */
+  unvalidatedPolicy?: string;
+  validated?: Validated;
+  /** The hash of the policy that judges calls in shadow. */
+  candidate?: string;
   /** Keys the hashes that name keys, counters and arguments. It never changes, or they would all be orphaned. */
   hashKey: string;
 }

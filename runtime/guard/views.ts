@@ -2,6 +2,7 @@
 
 import type { RuleInfo } from "../policy-info.js";
 import type { Usage } from "./calls.js";
+import type { CandidateView } from "./candidate/trial.js";
 
 export type Role = "agent" | "host" | "reviewer" | "operator";
 
@@ -92,6 +93,13 @@ export interface StatusView {
   /** Why no call is admitted, if the deployed policy could not take effect. */
   fault?: string;
   stops: Stop[];
+  /** The ids of those that have tripped. */
+  openBreakers: string[];
+  /** The changes of policy, prompt and model that keep the cool-down on. */
+  unvalidatedChanges: number;
+  candidate?: CandidateView;
+  /** Why new approvals are not being announced. */
+  webhookFault?: string;
   pendingApprovals: number;
   unknownOutcomes: number;
   sessionsNeedingReview: number;

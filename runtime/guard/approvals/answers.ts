@@ -11,7 +11,7 @@ import { type Approval, exactCall, findApproval, saveApproval } from "./store.js
 
 export function showApproval(session: Session, id: string): ApprovalView {
   return session.transact(() => {
-    const { binding, requesters, chosenCorrelation, ...view } = existing(session, id);
+    const { binding, requesters, chosenCorrelation, earns, ...view } = existing(session, id);
     return { ...view, ...exactCall(session, id) };
   });
 }
@@ -33,6 +33,7 @@ export function answerApproval(session: Session, input: Input<SessionMessages, "
 }
 
 export function addVote(session: Session, approval: Approval, vote: Vote, answer: SignedVote["answer"]): void {
+  const before = approval.status;
   if (answer === "reject") Object.assign(approval, { status: "rejected", rejection: vote });
   else {
     approval.votes.push(vote);
@@ -41,7 +42,9 @@ export function addVote(session: Session, approval: Approval, vote: Vote, answer
   const signature = signerFor(session.host.signingSecret).sign(
     voteText(approval.id, approval.binding, { ...vote, answer }),
   );
-  saveApproval(session, approval, { ...vote, answer, signature });
+  const approved = approval.status === "approved" && before === "pending" ? "approved" : undefined;
+  const rejected = before === "approved" ? "reversed" : "rejected";
+  saveApproval(session, approval, answer === "reject" ? rejected : approved, { ...vote, answer, signature });
 }
 
 /** Gives whether the approval was approved or rejected in time. */

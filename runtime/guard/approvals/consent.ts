@@ -2,11 +2,14 @@
 
 import type { Decision } from "../../decision.js";
 import type { RuleInfo } from "../../policy-info.js";
+import { type RuleVersion, runsUnattended } from "../autonomy/rules.js";
 import { type Attempt, identityOf, partsOf } from "../call/attempt.js";
 import { type Refusal, refusal } from "../calls.js";
+import { cooldownFor } from "../cooldown/versions.js";
 import { keyedHash } from "../crypto.js";
 import { newId } from "../names.js";
 import type { Session } from "../session/session.js";
+import type { Terms } from "../terms.js";
 import type { CallEvent } from "../trace/records.js";
 import { addVote } from "./answers.js";
 import { isSamePerson, neededText } from "./quorum.js";
@@ -20,10 +23,37 @@ export interface Consent {
   /** As the caller is told it. */
   decision: Decision;
   approval?: Approval;
+  earned?: boolean;
+  /** The rules whose autonomy a flag on this call would withdraw. */
+  earns?: RuleVersion[];
 }
 
-/** Inside the admitting transaction. `rules` are the escalating rules that are now true or unknown. */
-export function consentFor(attempt: Attempt, decision: Decision, rules: RuleInfo[]): Consent | Refusal {
+/** What the rules say of a call that they do not block. */
+interface Judgement {
+  decision: Decision;
+  /** The escalating rules that are now true or unknown. */
+  rules: RuleInfo[];
+  earners: RuleVersion[];
+}
+
+/** Inside the admitting transaction. */
+export function consentFor(attempt: Attempt, terms: Terms, { decision, rules, earners }: Judgement): Consent | Refusal {
+  const cooldown = cooldownFor(attempt, terms);
+  const escalation = decision.action === "escalate" ? decision : cooldown?.decision;
+  if (!escalation) return { decision };
+  const all = cooldown ? [...rules, cooldown.rule] : rules;
+  const earns = earners.length ? earners : undefined;
+  const consent = seekApproval(attempt, escalation, all, earns, runsUnattended(all, earners, terms));
+  return "code" in consent ? consent : { ...consent, earns };
+}
+
+function seekApproval(
+  attempt: Attempt,
+  decision: Decision,
+  rules: RuleInfo[],
+  earns: Consent["earns"],
+  isEarned: boolean,
+): Consent | Refusal {
   const { session, policy, request, hashKey } = attempt;
   const args = policy.inspect(partsOf(attempt), (call) => call.canonicalArgs());
   const binding = keyedHash(hashKey, "approval", session.name, session.state.epoch, request.tool, args);
@@ -35,16 +65,23 @@ export function consentFor(attempt: Attempt, decision: Decision, rules: RuleInfo
       approval: approval.id,
     });
   }
-  if (approval && !stillCovers(approval, rules, requestersOf(attempt))) {
+  if (
+    approval &&
+    ((isEarned && approval.status === "pending") || !stillCovers(approval, rules, requestersOf(attempt)))
+  ) {
     closeApproval(session, approval, "superseded");
     approval = undefined;
   }
   if (!approval) {
+    if (isEarned) {
+      const reason = "The rule's record lets such calls run unattended.";
+      return { decision: { action: "allow", rule: decision.rule, code: "matched", reason }, earned: true };
+    }
     if (request.hostAsksUser && rules.every(({ approvers }) => typeof approvers !== "object")) return { decision };
     if (countOpenApprovals(session) >= MOST_OPEN_APPROVALS) {
       return refusal("limit_exceeded", `This session already has ${MOST_OPEN_APPROVALS} calls before reviewers.`);
     }
-    approval = ask(attempt, decision, rules, binding);
+    approval = ask(attempt, decision, rules, binding, earns);
   }
   const wantsUser =
     approval.rules.some(({ approvers }) => approvers === "user") && !approval.votes.some(({ as }) => as === "user");
@@ -59,8 +96,11 @@ export function consentFor(attempt: Attempt, decision: Decision, rules: RuleInfo
   return { ...decision, action: "escalate", code: "approval_required", reason, approval: approval.id };
 }
 
-export function spendConsent(session: Session, { approval }: Consent): Pick<CallEvent, "approval" | "approvedBy"> {
-  if (!approval) return {};
+export function spendConsent(
+  session: Session,
+  { approval, earned }: Consent,
+): Pick<CallEvent, "approval" | "approvedBy" | "earned"> {
+  if (!approval) return { earned };
   closeApproval(session, approval, "spent");
   return { approval: approval.id, approvedBy: approval.votes.map(({ by }) => by) };
 }
@@ -77,7 +117,13 @@ function stillCovers(approval: Approval, rules: RuleInfo[], requesters: string[]
   return !isOwn && rules.every(({ hash }) => approval.rules.some((shown) => shown.hash === hash));
 }
 
-function ask(attempt: Attempt, { rule, reason }: Decision, rules: RuleInfo[], binding: string): Approval {
+function ask(
+  attempt: Attempt,
+  { rule, reason }: Decision,
+  rules: RuleInfo[],
+  binding: string,
+  earns: Consent["earns"],
+): Approval {
   const { session, request, context, facts } = attempt;
   const approval: Approval = {
     id: newId(session.host, "approval", session.name),
@@ -95,6 +141,7 @@ function ask(attempt: Attempt, { rule, reason }: Decision, rules: RuleInfo[], bi
     expires: session.now + session.host.settings.approvalMs,
     binding,
     requesters: requestersOf(attempt),
+    earns,
   };
   addApproval(session, approval, { args: request.args, context, facts });
   return approval;

@@ -1,8 +1,10 @@
 // A session's approvals. The exact call is kept here, apart from the trace, and only while the approval is open.
 
+import type { RuleVersion } from "../autonomy/rules.js";
 import type { Session } from "../session/session.js";
 import { deleteBody, loadBody, type StoredBody, storeBody } from "../storage/bodies.js";
 import type { SignedVote } from "../trace/records.js";
+import type { Signals } from "../trace/signals.js";
 import type { ApprovalView } from "../views.js";
 
 export interface Approval extends Omit<ApprovalView, "args" | "context" | "facts"> {
@@ -12,6 +14,8 @@ export interface Approval extends Omit<ApprovalView, "args" | "context" | "facts
   requesters: string[];
   /** The caller's own correlation id, if it gave one. */
   chosenCorrelation?: string;
+  /** The rules for whose autonomy its answer is evidence. */
+  earns?: RuleVersion[];
 }
 
 export type ExactCall = Pick<ApprovalView, "args" | "context" | "facts">;
@@ -41,23 +45,20 @@ export function addApproval(session: Session, approval: Approval, call: ExactCal
   const { id, binding, expires } = approval;
   const body = storeBody(session.sql, id, JSON.stringify(call));
   session.sql.query("INSERT INTO approvals VALUES (?, ?, ?, ?, '', ?)", id, session.name, binding, expires, body);
-  saveApproval(session, approval);
+  saveApproval(session, approval, "asked");
 }
 
 /** Stores a change, and puts it on the record. */
-export function saveApproval(session: Session, approval: Approval, vote?: SignedVote): void {
-  const { id, tool, status, expires, binding } = approval;
+export function saveApproval(
+  session: Session,
+  approval: Approval,
+  review?: Signals["review"],
+  vote?: SignedVote,
+): void {
+  const { id, tool, status, expires, binding, rule, earns } = approval;
   session.sql.query("UPDATE approvals SET approval = ? WHERE id = ?", JSON.stringify(approval), id);
-  session.record({
-    type: "approval",
-    id,
-    correlation: approval.chosenCorrelation,
-    tool,
-    status,
-    expires,
-    binding,
-    vote,
-  });
+  const event = { id, correlation: approval.chosenCorrelation, tool, status, expires, binding, vote };
+  session.record({ type: "approval", ...event }, undefined, review && { review, rule, earns });
   session.waiters.wake(id);
 }
 

@@ -5,13 +5,17 @@ import type { Decision } from "../../decision.js";
 import type { CallParts, Policy } from "../../policy.js";
 import type { Manifest } from "../../policy-info.js";
 import { type AdmitRequest, type Refusal, type Refused, refusal } from "../calls.js";
+import type { Comparison } from "../candidate/shadow.js";
+import { labelIn, type Version } from "../cooldown/versions.js";
 import { guardLists } from "../history/index.js";
 import type { Amount } from "../limits/amounts.js";
+import type { Shares } from "../limits/counters.js";
 import type { ToolRequest } from "../ports.js";
 import type { Intent, Key } from "../session/intents.js";
 import type { Session } from "../session/session.js";
 import { openCallMs } from "../settings.js";
 import type { CallEvent, LookupNote, TraceData } from "../trace/records.js";
+import type { Signals } from "../trace/signals.js";
 
 const LONGEST_TOOL_RECORDED = 256;
 
@@ -29,6 +33,9 @@ export interface Arrival {
   decision?: Decision;
   history?: string;
   key?: Key;
+  unvalidated?: Version[];
+  candidate?: Policy;
+  comparison?: Comparison;
 }
 
 export interface Attempt extends Arrival {
@@ -43,6 +50,8 @@ export interface Attempt extends Arrival {
   hasIntent?: boolean;
   /** What the ledgers have granted. */
   held?: Amount[];
+  shares?: Shares;
+  hasPassedVetoes?: boolean;
   /** An unknown call with the same key, which holds a record that this one would have locked. */
   lockedByTwin?: string;
   /** The lookups to repeat after the write. */
@@ -85,14 +94,26 @@ export function intentOf(attempt: Attempt): Intent {
 /** Inside a transaction. Gives the redacted parts that it recorded. */
 export function recordCall(
   arrival: Arrival,
-  event: Pick<CallEvent, "verdict" | "refusal" | "retryOf" | "approval" | "approvedBy">,
+  event: Pick<CallEvent, "verdict" | "refusal" | "retryOf" | "approval" | "approvedBy" | "earned">,
   remembered?: string,
+  signals?: Signals,
 ): TraceData {
-  const { session, id, request, policy, decision, lookups } = arrival;
-  const data = { ...shownParts(arrival), history: arrival.history ?? JSON.stringify(guardLists(session)), remembered };
+  const { session, id, request, policy, decision, lookups, unvalidated, comparison } = arrival;
+  const data: TraceData = {
+    ...shownParts(arrival),
+    history: arrival.history ?? JSON.stringify(guardLists(session)),
+    remembered,
+  };
   const tool = String(request.tool).slice(0, LONGEST_TOOL_RECORDED);
   const known = { policy: policy?.info.hash, decision, key: arrival.key?.upstream, lookups };
-  session.record({ type: "call", id, correlation: request.correlation, tool, ...event, ...known }, data);
+  const candidate = comparison?.difference && { policy: comparison.policy, ...comparison.difference };
+  session.record({ type: "call", id, correlation: request.correlation, tool, ...event, ...known, candidate }, data, {
+    lengths: [data.args?.length ?? 0, data.context?.length ?? 0],
+    model: policy && labelIn(policy, data.context, "model"),
+    unvalidated,
+    compared: comparison?.policy,
+    ...signals,
+  });
   return data;
 }
 
@@ -114,7 +135,7 @@ export function unavailable(arrival: Arrival, error: unknown): Refused {
 }
 
 /** Arguments that cannot be read cannot be redacted either, so they are left out. */
-function shownParts({ policy, request, context, facts }: Arrival): TraceData {
+export function shownParts({ policy, request, context, facts }: Arrival): TraceData {
   for (const parts of [{ args: request.args, context, facts }, { args: request.args, context }, { context }]) {
     const shown = policy?.inspect({ tool: "any", ...parts }, (call) => {
       if (call.fault) return undefined;

@@ -5,6 +5,7 @@ import type { CallParts, Policy } from "../../policy.js";
 import type { Manifest } from "../../policy-info.js";
 import { type Consent, spendConsent } from "../approvals/consent.js";
 import type { Approval } from "../approvals/store.js";
+import { noticeSpending, type Watches } from "../breakers/watch.js";
 import { withCall } from "../budgets/usage.js";
 import { addTool, remember, startRunning } from "../history/index.js";
 import type { Amount } from "../limits/amounts.js";
@@ -33,7 +34,13 @@ export interface Dispatched {
   approval?: Approval;
 }
 
-export function dispatch(attempt: Attempt, consent: Consent, ownAmounts: Amount[], history: string): Dispatched {
+export function dispatch(
+  attempt: Attempt,
+  consent: Consent,
+  ownAmounts: Amount[],
+  history: string,
+  watches: Watches,
+): Dispatched {
   const { session, id, request, policy, manifest, hashKey, key, snapshots } = attempt;
   const { now, tally, host, sql } = session;
   const { decision, approval } = consent;
@@ -47,7 +54,13 @@ export function dispatch(attempt: Attempt, consent: Consent, ownAmounts: Amount[
   addTool(session, "attempted", request.tool);
   startRunning(session, request.tool, until);
   startStep(attempt);
-  const shown = recordCall(attempt, { verdict: "admitted", ...spendConsent(session, consent) }, remembered);
+  const shown = recordCall(attempt, { verdict: "admitted", ...spendConsent(session, consent) }, remembered, {
+    rule: decision.rule === attempt.decision?.rule ? undefined : decision.rule,
+    earns: consent.earns,
+    breakers: watches.length ? watches : undefined,
+    limits: attempt.shares?.length ? attempt.shares : undefined,
+  });
+  noticeSpending(session, policy.info.breakers, watches);
 
   if (attempt.hasIntent || key || ownAmounts.length || attempt.isHosted) {
     const intent = intentOf(attempt);

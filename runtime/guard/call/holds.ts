@@ -38,7 +38,10 @@ export async function takeHolds(attempt: Attempt, { amounts, time }: ToHold): Pr
       if (outcome) return outcome;
       result = await session.ledgers.send(ledger, { ...hold, replacing: result.by });
     }
-    if (result.kind === "held") continue;
+    if (result.kind === "held") {
+      attempt.shares = [...(attempt.shares ?? []), ...(result.shares ?? [])];
+      continue;
+    }
     const why = result.kind === "refused" ? result.refusal : TOO_LATE;
     return session.transact(() => refuse(attempt, why));
   }

@@ -11,7 +11,10 @@ import {
   type Refusal,
   refusal,
 } from "../calls.js";
+import { compare, loadCandidate, UNKNOWN_TOOL } from "../candidate/shadow.js";
 import { contextAt, steadyContext } from "../context.js";
+import { readVersions } from "../cooldown/versions.js";
+import { askVetoes } from "../hooks/vetoes.js";
 import { lookUp } from "../lookups/index.js";
 import { newId } from "../names.js";
 import { endIntent, releaseHolds } from "../session/outcomes.js";
@@ -112,9 +115,15 @@ async function begin(arrival: Arrival, isHosted: boolean): Promise<Attempt | Ref
   arrival.context = context;
   if (request.refused) return request.refused;
   const manifest = typeof request.tool === "string" ? policy.manifest(request.tool) : undefined;
-  if (!manifest)
+  if (terms.candidate) arrival.candidate = await loadCandidate(session.host, terms.candidate);
+  if (!manifest) {
+    arrival.comparison = arrival.candidate && compare(arrival.candidate, partsOf(arrival), UNKNOWN_TOOL);
     return refusal("unknown_tool", "The policy has no manifest for this tool, so the guard cannot run it.");
-  return Object.assign(arrival, { policy, manifest, context, steadyContext: steady, hashKey: terms.hashKey, isHosted });
+  }
+  const known = { policy, manifest, context, steadyContext: steady, hashKey: terms.hashKey, isHosted };
+  const attempt = Object.assign(arrival, known);
+  if (policy.info.cooldown) await readVersions(attempt, terms);
+  return attempt;
 }
 
 async function admit(attempt: Attempt): Promise<CallOutcome | Dispatched | Again> {
@@ -129,6 +138,12 @@ async function admit(attempt: Attempt): Promise<CallOutcome | Dispatched | Again
     await session.together();
     const step = await session.underTerms((terms) => judge(attempt, terms));
     if (step.kind === "twin") return (await answerRetry(attempt, step.id)) ?? AGAIN;
+    if (step.kind === "veto") {
+      const vetoed = await askVetoes(attempt);
+      if (vetoed) return session.transact(() => refuse(attempt, vetoed));
+      attempt.hasPassedVetoes = true;
+      continue;
+    }
     if (step.kind !== "hold") return step;
     const outcome = await takeHolds(attempt, step);
     if (outcome) return outcome;

@@ -2,11 +2,15 @@
 // first to write its intent, and again when it has its holds, because the session may have moved on meanwhile.
 
 import type { RuleInfo } from "../../policy-info.js";
-import { type Consent, consentFor } from "../approvals/consent.js";
+import { consentFor } from "../approvals/consent.js";
+import { earnersOf, type RuleVersion } from "../autonomy/rules.js";
+import { type Watches, watchesOf } from "../breakers/watch.js";
 import { noticeActivity, statusRefusal } from "../budgets/index.js";
 import { type Refusal, type Refused, refusal } from "../calls.js";
+import { compare } from "../candidate/shadow.js";
 import { keyedHash } from "../crypto.js";
 import { guardLists, historyOf } from "../history/index.js";
+import { vetoesFor } from "../hooks/vetoes.js";
 import { type Amount, amountsOf } from "../limits/amounts.js";
 import { withCounters } from "../limits/counters.js";
 import type { Intent } from "../session/intents.js";
@@ -21,6 +25,9 @@ import { circumstancesOf, keyOf, ownTwin } from "./keys.js";
 /** The attempt is void, and the call must start again. */
 export const AGAIN = { kind: "again" } as const;
 export type Again = typeof AGAIN;
+
+/** The call must be put to the vetoes, and then judged again. */
+const VETO = { kind: "veto" } as const;
 
 /** The call repeats this one, or conflicts with it. */
 export interface Twin {
@@ -37,7 +44,9 @@ export interface ToHold {
 interface Reading {
   history: string;
   escalations: RuleInfo[];
+  earners: RuleVersion[];
   amounts: Amount[] | Refusal;
+  watches: Watches | Refusal;
   keyFault?: Refusal;
 }
 
@@ -46,28 +55,30 @@ export function counterNamer(session: Session, hashKey: string): Parameters<type
   return (scope, parts) => keyedHash(hashKey, "counter", ...(scope === "session" ? own : []), ...parts);
 }
 
-export function judge(attempt: Attempt, terms: Terms): Refused | Twin | ToHold | Dispatched | Again {
+export function judge(attempt: Attempt, terms: Terms): Refused | Twin | ToHold | typeof VETO | Dispatched | Again {
   const { session, policy, manifest, request } = attempt;
   if (terms.fault || terms.policy !== policy.info.hash) return AGAIN;
   noticeActivity(session, policy.info.budgets, request.caller);
-  const { history, escalations, amounts, keyFault } = read(attempt);
-  const { key, decision } = attempt;
+  const { history, escalations, earners, amounts, watches, keyFault } = read(attempt, terms);
+  const { key, decision, candidate } = attempt;
 
   const twin = key && ownTwin(attempt, key);
   if (twin && twin.key?.args === key.args) return ownRetry(attempt, twin);
+  if (candidate && decision) attempt.comparison = compare(candidate, { ...partsOf(attempt), history }, decision);
   const halted = statusRefusal(session);
   if (halted) return refuse(attempt, halted);
   if (!decision || decision.action === "block") return refuse(attempt, decision as Refusal);
   if (twin) return { kind: "twin", id: twin.id };
   const barred = keyFault ?? gateRefusal(attempt, terms);
   if (barred) return refuse(attempt, barred);
+  if (!Array.isArray(watches)) return refuse(attempt, watches);
   if (!Array.isArray(amounts)) return refuse(attempt, amounts);
   if (manifest.dryRun) {
     const reason = `This tool is in a dry run, so nothing was done. The decision was ${decision.action}.`;
     return refuse(attempt, refusal("dry_run", reason, { rule: decision.rule }));
   }
-  const consent: Consent | Refusal =
-    decision.action === "escalate" ? consentFor(attempt, decision, escalations) : { decision };
+  if (!attempt.hasPassedVetoes && vetoesFor(attempt).length) return VETO;
+  const consent = consentFor(attempt, terms, { decision, rules: escalations, earners });
   if ("code" in consent) return refuse(attempt, consent);
   if (attempt.lockedByTwin) return { kind: "twin", id: attempt.lockedByTwin };
 
@@ -82,7 +93,8 @@ export function judge(attempt: Attempt, terms: Terms): Refused | Twin | ToHold |
     // Which limits select a call can depend on the history.
     if (JSON.stringify(shared) !== JSON.stringify(attempt.held ?? [])) return AGAIN;
     counters.add(own, { call: attempt.id, time: session.now });
-    return dispatch(attempt, consent, own, history);
+    attempt.shares = [...(attempt.shares ?? []), ...counters.shares(own)];
+    return dispatch(attempt, consent, own, history, watches);
   });
 }
 
@@ -97,20 +109,22 @@ export function earlyTwin(attempt: Attempt): Twin | undefined {
 }
 
 /** Sets the attempt's decision and key. */
-function read(attempt: Attempt): Reading {
+function read(attempt: Attempt, terms: Terms): Reading {
   const { session, policy, hashKey } = attempt;
   const history = historyOf(session);
   attempt.history = JSON.stringify(guardLists(session));
   return policy.inspect({ ...partsOf(attempt), history }, (call) => {
     attempt.decision = call.decide();
     const { action, code } = attempt.decision;
-    if (call.fault || code === "invalid_args") return { history, escalations: [], amounts: [] };
+    if (call.fault || code === "invalid_args")
+      return { history, escalations: [], earners: [], amounts: [], watches: [] };
     const key = attempt.key ?? keyOf(attempt, call);
     const keyFault = key && "code" in key ? key : undefined;
     if (key && !("code" in key)) attempt.key = key;
     const escalations = action === "escalate" ? call.escalations() : [];
     const amounts = action === "block" ? [] : amountsOf(call, policy.info.limits, counterNamer(session, hashKey));
-    return { history, escalations, amounts, keyFault };
+    const watches = action === "block" ? [] : watchesOf(call, policy.info.breakers, attempt.manifest, terms);
+    return { history, escalations, earners: earnersOf(call, escalations), amounts, watches, keyFault };
   });
 }
 

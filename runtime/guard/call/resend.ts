@@ -1,6 +1,8 @@
 // Sends a call with an unknown outcome again, to an upstream that is declared to honour its key. The session that made
 // the call does it, so that an operator cannot settle the call meanwhile.
 
+import type { OpenCall } from "../../policy.js";
+import { watchesOf } from "../breakers/watch.js";
 import type { Session } from "../session/session.js";
 import { type Resend, type Standing, standingOf } from "../session/standing.js";
 import { openCallMs } from "../settings.js";
@@ -22,6 +24,9 @@ export async function resend(session: Session, { id, args, parts }: Resend): Pro
     const { key, dispatch, tool, correlation } = intent;
     if (key?.args !== args || !dispatch || session.now >= (dispatch.resendBy ?? 0)) return undefined;
     if (stopRefusal(terms, tool, true)) return undefined;
+    const facts = dispatch.facts && loadBody(session.sql, dispatch.facts);
+    const watch = (call: OpenCall) => watchesOf(call, policy.info.breakers, manifest, terms);
+    if ("code" in policy.inspect({ tool, ...parts, facts }, watch)) return undefined;
     dispatch.isResent = true;
     const deadline = session.now + openCallMs(host.settings);
     session.intents.save(
@@ -29,7 +34,6 @@ export async function resend(session: Session, { id, args, parts }: Resend): Pro
     );
     session.record({ type: "resend", id, correlation, tool });
     session.live.add(id);
-    const facts = dispatch.facts && loadBody(session.sql, dispatch.facts);
     const known = { id, correlation, policy, manifest, hashKey: terms.hashKey, parts: { tool, ...parts, facts } };
     const call: Dispatched = {
       kind: "dispatched",

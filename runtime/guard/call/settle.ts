@@ -1,6 +1,7 @@
 // Records what came of a call, and keeps or gives back what it held.
 
 import { type ExactCall, reopenApproval } from "../approvals/store.js";
+import { noticeFailure } from "../breakers/watch.js";
 import { type CallOutcome, refusal, type SettleRequest, type ToolAnswer } from "../calls.js";
 import { addTool, remember, stopRunning } from "../history/index.js";
 import { takeSnapshots } from "../lookups/index.js";
@@ -53,7 +54,15 @@ function recordOutcome(session: Session, call: Dispatched, answer: ToolAnswer, r
   const isResent = intent?.dispatch?.isResent;
   // A refusal of the second sending says nothing about the first.
   const effect = isResent && reading.effect !== "done" ? "unknown" : reading.effect;
-  const event: OutcomeEvent = { type: "outcome", id, correlation, tool, effect, reason: reading.reason };
+  const event: OutcomeEvent = {
+    type: "outcome",
+    id,
+    correlation,
+    tool,
+    effect,
+    admitted: call.time,
+    reason: reading.reason,
+  };
   const reply = answer.kind === "reply" ? answer : undefined;
 
   if (!call.hasIntent || (intent?.state === "dispatched" && !isResent)) stopRunning(session, tool, call.time);
@@ -78,7 +87,13 @@ function recordOutcome(session: Session, call: Dispatched, answer: ToolAnswer, r
   const isKept = shownResult !== undefined && (!isRead || shownResult.length <= LONGEST_READ_RECORDED);
   if (reply) Object.assign(event, { status: reply.status, isError: reply.isError || undefined });
   if (reply && !isKept) event.omitted = reply.body.length;
-  session.record(event, { result: isKept ? shownResult : undefined, remembered });
+  const isHarmless = reply?.needsInput || (answer.kind === "not_sent" && answer.field !== undefined);
+  session.record(
+    event,
+    { result: isKept ? shownResult : undefined, remembered },
+    isHarmless ? { isHarmless } : undefined,
+  );
+  if (effect !== "done") noticeFailure(session, policy.info.breakers, call.manifest);
   if (reply?.needsInput && effect === "not_run" && call.approval) {
     reopenApproval(session, call.approval, parts as ExactCall);
   }

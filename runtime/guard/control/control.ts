@@ -3,6 +3,7 @@
 import { signerFor } from "../crypto.js";
 import type { Act } from "../messages.js";
 import type { ObjectHost, Sql } from "../ports.js";
+import { feedActions } from "../reports/actions.js";
 import { once } from "../storage/acts.js";
 import { Chain } from "../trace/chain.js";
 import { CONTROL_CHAIN } from "../trace/export.js";
@@ -36,10 +37,15 @@ export class Control {
 
   /** Changes the terms, and resolves when no session can still be relying on the old ones. */
   async amend<Result>(act: Act, work: (state: ControlState) => Result): Promise<Result> {
-    const { clock, settings, sharedDatabase } = this.host;
     const result = this.transact((state) => once(this.sql, act, () => work(state)));
-    if (!sharedDatabase) await sleep(clock, Math.ceil(settings.leaseMs * LEASE_MARGIN));
+    await this.outlastLeases();
     return result;
+  }
+
+  async outlastLeases(): Promise<null> {
+    const { clock, settings, sharedDatabase } = this.host;
+    if (!sharedDatabase) await sleep(clock, Math.ceil(settings.leaseMs * LEASE_MARGIN));
+    return null;
   }
 
   record(event: ControlEvent): ChainHead {
@@ -48,6 +54,7 @@ export class Control {
 
   recordAct(state: ControlState, event: ControlEvent): void {
     state.checkpoint = this.sign(CONTROL_CHAIN, this.record(event));
+    feedActions(this, CONTROL_CHAIN, [{ ...event, seq: state.checkpoint.seq, time: this.host.clock.now() }]);
   }
 
   sign(chain: string, { seq, hash }: ChainHead): Checkpoint {

@@ -1,8 +1,16 @@
 // The Control object: the active policy, the kill switch, the inbox and the index of sessions.
 
+import { listAutonomy } from "../autonomy/record.js";
+import { listBreakers, resetBreaker } from "../breakers/board.js";
+import { clearCandidate, describeTrial, setCandidate } from "../candidate/trial.js";
+import { listChanges, takeFirstVersions, validate } from "../cooldown/changes.js";
 import { signerFor } from "../crypto.js";
+import { announce, webhookFault } from "../hooks/webhook.js";
 import { type ControlMessages, type Handlers, serve } from "../messages.js";
 import type { GuardObject, ObjectHost } from "../ports.js";
+import { listActions } from "../reports/actions.js";
+import { searchSlice } from "../reports/calls.js";
+import { stats } from "../reports/stats.js";
 import { prepareStorage } from "../storage/schema.js";
 import type { Terms } from "../terms.js";
 import { EMPTY_CHAIN } from "../trace/records.js";
@@ -11,8 +19,9 @@ import { commonTurn } from "../waiting.js";
 import { Control } from "./control.js";
 import { stretchesOf } from "./correlations.js";
 import { takeReport } from "./feed.js";
+import { storedImage } from "./images.js";
 import { countInbox, listInbox } from "./inbox.js";
-import { adoptDeployment, push, rollback, storedImage, versions } from "./policies.js";
+import { adoptDeployment, push, rollback, versions } from "./policies.js";
 import { countNeedingReview, listChains, listSessions, register } from "./sessions.js";
 import type { ControlState } from "./state.js";
 import { resume, stop } from "./stops.js";
@@ -21,6 +30,7 @@ export function createControl(host: ObjectHost): GuardObject {
   const control = new Control(host);
   const { sql } = host;
   const nextTurn = commonTurn(host);
+  const prepare = (): void => prepareStorage(sql, ["trace", "control", "reports", "safeguards"]);
   let hasDeployed = false;
 
   /** A deployment is looked at only until it has taken effect: another process may deploy a later one. */
@@ -41,20 +51,27 @@ export function createControl(host: ObjectHost): GuardObject {
   }
 
   /** Sessions that write at about the same time share a commit. */
-  async function together(work: () => void): Promise<null> {
+  async function together(work: (state: ControlState) => void): Promise<null> {
     await nextTurn();
-    sql.transaction(work);
+    control.transact(work);
     return null;
   }
 
   const handlers: Handlers<ControlMessages> = {
     terms,
     register: (ref) => together(() => register(control, ref)),
-    report: (report) => together(() => takeReport(control, report)),
+    report: (report) => together((state) => takeReport(control, state, report)),
     image: ({ hash }) => storedImage(control, hash),
     status: () => ({
       fault: terms().fault,
-      ...control.transact(({ active, terms }) => ({ policy: active, stops: terms.stops })),
+      ...control.transact(({ active, terms, candidate }) => ({
+        policy: active,
+        stops: terms.stops,
+        openBreakers: terms.openBreakers ?? [],
+        candidate,
+      })),
+      unvalidatedChanges: listChanges(control).length,
+      webhookFault: webhookFault(control),
       pendingApprovals: countInbox(control, "approval"),
       unknownOutcomes: countInbox(control, "unknown"),
       sessionsNeedingReview: countNeedingReview(control),
@@ -70,6 +87,19 @@ export function createControl(host: ObjectHost): GuardObject {
     sessions: (input) => listSessions(control, input),
     chains: (input) => listChains(control, input),
     stretches: ({ correlation }) => stretchesOf(control, correlation),
+    search: (input) => searchSlice(control, input),
+    stats: (input) => stats(control, input),
+    actions: (input) => listActions(control, input),
+    breakers: () => listBreakers(control),
+    resetBreaker: (input) => resetBreaker(control, input),
+    firstVersions: (versions) => control.transact((state) => takeFirstVersions(state, versions)),
+    changes: () => listChanges(control),
+    validate: (input) => validate(control, input),
+    autonomy: () => listAutonomy(control),
+    outlastLeases: () => control.outlastLeases(),
+    setCandidate: (input) => setCandidate(control, input),
+    clearCandidate: (input) => clearCandidate(control, input),
+    trial: () => control.transact((state) => describeTrial(control, state)),
     records: (input) => control.chain.page(input),
     extent: () =>
       control.transact(({ checkpoint }) => {
@@ -80,10 +110,13 @@ export function createControl(host: ObjectHost): GuardObject {
 
   return {
     async receive(message) {
-      prepareStorage(sql, ["trace", "control"]);
+      prepare();
       if (!hasDeployed && message.method !== "terms") terms();
       return serve(handlers, message);
     },
-    async alarm() {},
+    async alarm() {
+      prepare();
+      await announce(control);
+    },
   };
 }

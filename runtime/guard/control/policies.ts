@@ -1,11 +1,14 @@
 // The active policy and its versions. The later of a deployment and a push wins.
 
 import type { Policy } from "../../policy.js";
+import { adoptAutonomy } from "../autonomy/record.js";
+import { adoptBreakers } from "../breakers/board.js";
+import { restartTrial } from "../candidate/trial.js";
+import { adoptCooldown } from "../cooldown/changes.js";
 import type { ControlMessages, Input } from "../messages.js";
-import { loadBody, storeBody } from "../storage/bodies.js";
-import { imageFromBase64, imageToBase64 } from "../terms.js";
 import { OperationError, type PolicyVersion } from "../views.js";
 import type { Control } from "./control.js";
+import { readImage, storedImage, storeImage } from "./images.js";
 import { contractsAfter, orphanedBy } from "./orphans.js";
 import type { ControlState } from "./state.js";
 
@@ -48,20 +51,6 @@ export function versions({ sql }: Control, limit: number, from = Number.MAX_SAFE
   return sql.query<{ description: string }>(query, from, limit).map(({ description }) => JSON.parse(description));
 }
 
-export function storedImage({ sql }: Control, hash: string): string {
-  const [row] = sql.query<{ image: string }>("SELECT image FROM images WHERE hash = ?", hash);
-  if (!row) throw new OperationError("not_found", `There is no policy with the hash ${hash}.`);
-  return loadBody(sql, row.image);
-}
-
-function readImage({ host }: Control, base64: string): Policy {
-  try {
-    return host.deployment.policy.withImage(imageFromBase64(base64));
-  } catch (error) {
-    throw new OperationError("invalid_input", `The active policy stays. ${(error as Error).message}`);
-  }
-}
-
 function activate(control: Control, state: ControlState, policy: Policy, { reset, ...change }: Change): PolicyVersion {
   const { sql, host } = control;
   const orphans = orphanedBy(state.contracts, policy);
@@ -71,9 +60,8 @@ function activate(control: Control, state: ControlState, policy: Policy, { reset
   }
   const { hash, name } = policy.info;
   const version = { version: (state.active?.version ?? 0) + 1, hash, name, ...change, time: host.clock.now() };
-  // The same policy has another image after a change of the image's format.
-  sql.query("DELETE FROM chunks WHERE body = ?", hash);
-  sql.query("INSERT OR REPLACE INTO images VALUES (?, ?)", hash, storeBody(sql, hash, imageToBase64(policy.image())));
+  const isChange = state.active !== null && state.active.hash !== hash;
+  storeImage(control, policy);
   sql.query("INSERT INTO versions VALUES (?, ?)", version.version, JSON.stringify(version));
   state.active = version;
   state.terms.policy = hash;
@@ -81,5 +69,9 @@ function activate(control: Control, state: ControlState, policy: Policy, { reset
   if (change.source === "deployment" || !host.sharedDatabase) state.deployment = host.deployment.id;
   state.contracts = contractsAfter(state.contracts, policy);
   control.recordAct(state, { type: "policy", version, ...(orphans.length > 0 && { reset: orphans }) });
+  adoptBreakers(control, state, policy.info.breakers);
+  adoptCooldown(control, state, policy.info.cooldown, isChange);
+  adoptAutonomy(control, state, policy.info.rules);
+  restartTrial(control, state);
   return version;
 }

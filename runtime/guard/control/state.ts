@@ -1,3 +1,4 @@
+import type { CandidateView } from "../candidate/trial.js";
 import type { Sql } from "../ports.js";
 import type { Terms } from "../terms.js";
 import type { Checkpoint } from "../trace/records.js";
@@ -10,6 +11,7 @@ export interface ControlState {
   /** The id of the latest deployment that took effect, or that a push overtook. */
   deployment?: string;
   contracts: Contracts;
+  candidate?: CandidateView;
   /** Control's own chain, as of the latest act. */
   checkpoint?: Checkpoint;
 }

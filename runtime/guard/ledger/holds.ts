@@ -3,6 +3,7 @@
 
 import type { Refusal } from "../calls.js";
 import type { Amount } from "../limits/amounts.js";
+import type { Shares } from "../limits/counters.js";
 import type { Host, ObjectHost } from "../ports.js";
 
 /** A ledger takes a call's holds for this long after the call began, and so need not remember its release for ever. */
@@ -38,7 +39,10 @@ export interface Release extends Holder, Held {
 }
 
 export type HoldResult =
-  { kind: "held" } | { kind: "taken"; by: string } | { kind: "refused"; refusal: Refusal } | { kind: "too_late" };
+  | { kind: "held"; shares?: Shares }
+  | { kind: "taken"; by: string }
+  | { kind: "refused"; refusal: Refusal }
+  | { kind: "too_late" };
 
 export interface LedgerMessages {
   /** Applied in order, in one transaction. */

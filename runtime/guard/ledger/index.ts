@@ -88,7 +88,7 @@ export class Ledger implements GuardObject {
     if (refusal) return { kind: "refused", refusal };
     counters.add(amounts, hold);
     if (key) this.host.sql.query("INSERT OR REPLACE INTO claims VALUES (?, ?)", key, call);
-    return HELD;
+    return { kind: "held", shares: counters.shares(amounts) };
   }
 
   private lock(lock: string, asker: Holder): HoldResult {

@@ -2,11 +2,11 @@
 
 import Big from "big.js";
 import type { OpenCall } from "../../policy.js";
-import type { Limit } from "../../policy-info.js";
+import type { FieldRef, Limit } from "../../policy-info.js";
 import { type Refusal, refusal } from "../calls.js";
 
 /** Amounts are rounded up to this many decimal places, so that `1e-999999` cannot make a sum a megabyte long. */
-const DECIMAL_PLACES = 40;
+export const DECIMAL_PLACES = 40;
 
 export interface Amount {
   limit: string;
@@ -35,20 +35,14 @@ export function amountsOf(
   const amounts: Amount[] = [];
   for (const limit of limits.filter(({ selector }) => selected.has(selector))) {
     const { id, per, sum, max, windowMs } = limit;
-    const cannotCount = (field: string, fault: string): Refusal =>
-      refusal("cannot_tell", `The limit ${id} needs ${field}, which is ${fault}.`, { rule: id, field });
     const values: string[] = [];
     for (const field of per) {
       const value = call.field(field);
-      if (value === undefined) return cannotCount(field.name, "missing");
+      if (value === undefined) return cannotCount("limit", id, field, "missing");
       values.push(`${field.name}=${value}`);
     }
-    const written = sum ? call.field(sum) : "1";
-    if (written === undefined || !/^\d/.test(written)) {
-      const fault = written === undefined ? "missing" : written.startsWith("-") ? "negative" : "not a number";
-      return cannotCount(sum?.name ?? "", fault);
-    }
-    const amount = new Big(written);
+    const amount = sum ? summedValue(call, sum, "limit", id) : new Big(1);
+    if ("code" in amount) return amount;
     if (amount.gt(max)) return limitExceeded({ limit: id, max, windowMs });
     const scope = per.some(({ name }) => name === "context.session") ? "session" : per.length ? "some" : "all";
     const counter = nameCounter(scope, [id, sum?.name ?? "", ...values.sort()]);
@@ -56,6 +50,17 @@ export function amountsOf(
     amounts.push({ limit: id, counter, amount: rounded, max, windowMs, scope });
   }
   return amounts;
+}
+
+export function summedValue(call: OpenCall, sum: FieldRef, noun: string, id: string): Big | Refusal {
+  const written = call.field(sum);
+  if (written !== undefined && /^\d/.test(written)) return new Big(written);
+  const fault = written === undefined ? "missing" : written.startsWith("-") ? "negative" : "not a number";
+  return cannotCount(noun, id, sum, fault);
+}
+
+function cannotCount(noun: string, id: string, { name }: FieldRef, fault: string): Refusal {
+  return refusal("cannot_tell", `The ${noun} ${id} needs ${name}, which is ${fault}.`, { rule: id, field: name });
 }
 
 export function limitExceeded(

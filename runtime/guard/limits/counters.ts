@@ -17,6 +17,9 @@ export interface Stamp {
   time: number;
 }
 
+/** For each limit, the share of its `max` that one counter has reached. */
+export type Shares = [limit: string, share: number][];
+
 interface Counter {
   total: Big;
   windowMs: number | null;
@@ -54,6 +57,13 @@ class Counters {
       if (excess.gt(0)) return limitExceeded(amount, this.timeToFree(amount, excess));
     }
     return undefined;
+  }
+
+  shares(amounts: Amount[]): Shares {
+    return amounts.map(({ limit, counter, max }) => {
+      const share = this.counter(counter).total.toNumber() / Number(max) || 0;
+      return [limit, Math.round(share * 1000) / 1000];
+    });
   }
 
   has({ counter }: Amount, { call, time }: Stamp): boolean {

@@ -1,10 +1,7 @@
 import * as z from "zod";
 import { toControl } from "../messages.js";
-import { limit, name, note, STAFF } from "./fields.js";
+import { image, limit, name, note, STAFF } from "./fields.js";
 import { operation } from "./operation.js";
-
-/** In base64, which leaves the message under the 32 MiB that a Durable Object takes. */
-const MAX_IMAGE_LENGTH = 24 << 20;
 
 const reset = z.boolean().optional().describe("accept that counters or idempotency keys start afresh");
 
@@ -38,7 +35,7 @@ export const controlOperations = {
     roles: ["operator"],
     kind: "change",
     input: z.strictObject({
-      image: z.string().max(MAX_IMAGE_LENGTH).describe("the policy's image, in base64"),
+      image,
       reset,
       note,
     }),

@@ -4,10 +4,14 @@ import { sessionOfId } from "../names.js";
 import type { Host } from "../ports.js";
 import { OperationError, type Role } from "../views.js";
 
+/** In base64, which leaves the message under the 32 MiB that a Durable Object takes. */
+const MAX_IMAGE_LENGTH = 24 << 20;
+
 export const STAFF: Role[] = ["reviewer", "operator"];
 
 export const name = z.string().min(1).max(512);
 export const note = z.string().max(4000).optional().describe("a note for the record");
+export const image = z.string().max(MAX_IMAGE_LENGTH).describe("the policy's image, in base64");
 export const limit = z.int().min(1).max(1000).default(100).describe("the most to list");
 
 export function sessionHolding(host: Host, id: string, what: string): Remote<SessionMessages> {

@@ -7,9 +7,18 @@ import { approvalOperations } from "./approvals.js";
 import { auditOperations } from "./audit.js";
 import { controlOperations } from "./control.js";
 import type { Operation } from "./operation.js";
+import { reportOperations } from "./reports.js";
+import { safeguardOperations } from "./safeguards.js";
 import { sessionOperations } from "./sessions.js";
 
-export const operations = { ...controlOperations, ...approvalOperations, ...sessionOperations, ...auditOperations };
+export const operations = {
+  ...controlOperations,
+  ...approvalOperations,
+  ...sessionOperations,
+  ...auditOperations,
+  ...reportOperations,
+  ...safeguardOperations,
+};
 
 export type OperationName = keyof typeof operations;
 export type OperationInput<Name extends OperationName> = z.input<(typeof operations)[Name]["input"]>;

@@ -1,6 +1,7 @@
 // The Session object. It orders one session's admissions, and keeps its budgets, history, plan, approvals and trace.
 
 import { answerApproval, showApproval } from "../approvals/answers.js";
+import { flagCall } from "../autonomy/flag.js";
 import { review } from "../budgets/index.js";
 import { admitCall, runCall } from "../call/index.js";
 import { resend } from "../call/resend.js";
@@ -37,6 +38,7 @@ export function createSession(name: string, host: ObjectHost): GuardObject {
     answer: (input) => answerApproval(session, input),
     review: (input) => review(session, input),
     resolve: (input) => resolveUnknown(session, input),
+    flag: (input) => flagCall(session, input),
     standing: (input) => standingOf(session, input),
     resend: (input) => resend(session, input),
     async catchUp() {

@@ -19,7 +19,16 @@ export function recover(session: Session, intent: Intent): Intent {
     if (!dispatch.isResent) stopRunning(session, tool, dispatch.time);
     const reason = dispatch.hosted ? "The host never settled the call." : "The guard stopped while the tool ran.";
     const unsettled = endIntent(session, intent, { effect: "unknown", mayStillAct: true });
-    session.record({ type: "outcome", id, correlation, tool, effect: "unknown", reason, unsettled });
+    session.record({
+      type: "outcome",
+      id,
+      correlation,
+      tool,
+      effect: "unknown",
+      admitted: dispatch.time,
+      reason,
+      unsettled,
+    });
   } else {
     endIntent(session, intent, { effect: "not_run" });
     const interrupted = refusal("unavailable", "The guard stopped before the call ran.");

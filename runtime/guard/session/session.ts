@@ -10,6 +10,7 @@ import type { ObjectHost, Sql } from "../ports.js";
 import { leasedTerms, renewTerms, type Terms } from "../terms.js";
 import { Chain } from "../trace/chain.js";
 import type { ChainHead, SessionEvent, TraceData } from "../trace/records.js";
+import type { Signals } from "../trace/signals.js";
 import { OperationError, type SessionRef, type SessionView } from "../views.js";
 import { commonTurn, Waiters } from "../waiting.js";
 import { Intents } from "./intents.js";
@@ -47,7 +48,7 @@ export class Session {
   private stored: Stored | undefined;
   private storedVersion: number | undefined;
   private isChanged = false;
-  private records: [SessionEvent, TraceData | undefined][] = [];
+  private records: [SessionEvent, TraceData | undefined, Signals | undefined][] = [];
   private renewal: Promise<Terms> | undefined;
   private registration: Promise<unknown> | undefined;
 
@@ -145,9 +146,14 @@ export class Session {
     this.isChanged = true;
   }
 
-  record(event: SessionEvent, data?: TraceData): void {
-    this.records.push([event, data]);
+  record(event: SessionEvent, data?: TraceData, signals?: Signals): void {
+    this.records.push([event, data, signals]);
     if (event.type === "approval" || event.type === "status" || ("unsettled" in event && event.unsettled)) this.news++;
+  }
+
+  /** Has Control hear of the latest records before the caller gets its answer. */
+  hurry(): void {
+    this.news++;
   }
 
   /** If Control cannot be reached, the alarm tries again. */
@@ -194,11 +200,11 @@ export class Session {
     if (this.isChanged) {
       this.sql.query("UPDATE sessions SET state = ? WHERE name = ?", JSON.stringify(this.state), this.name);
     }
-    for (const [index, [event, data]] of this.records.entries()) {
+    for (const [index, [event, data, signals]] of this.records.entries()) {
       const stored = this.current();
       const { agent, session } = stored.state;
       const tally = index === this.records.length - 1 ? JSON.stringify(stored.tally) : undefined;
-      stored.head = this.chain.append(stored.head, { agent, session, ...event }, this.now, data, tally);
+      stored.head = this.chain.append(stored.head, { agent, session, ...event }, this.now, data, tally, signals);
     }
     if (this.records.length) this.alarm.soon();
   }

@@ -75,7 +75,8 @@ export async function resolveUnknown(session: Session, input: Input<SessionMessa
       const unsettled = endIntent(session, intent, reply ? { effect: "done", reply } : { effect: "not_run" });
       if (reply) addTool(session, "tools", tool);
       finishStep(session, id, effect);
-      session.record({ type: "outcome", id, correlation, tool, effect, by: actor.name, note, unsettled });
+      const settled = { admitted: intent.dispatch?.time, by: actor.name, note, unsettled };
+      session.record({ type: "outcome", id, correlation, tool, effect, ...settled });
     });
     return intent;
   });

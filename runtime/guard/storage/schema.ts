@@ -12,7 +12,7 @@ const MIGRATIONS = {
   trace: [
     [
       `CREATE TABLE records (chain TEXT, seq INTEGER, time INTEGER, hash TEXT, header TEXT, data TEXT, tally TEXT,
-        PRIMARY KEY (chain, seq)) WITHOUT ROWID`,
+        signals TEXT, PRIMARY KEY (chain, seq)) WITHOUT ROWID`,
       "CREATE TABLE chunks (body TEXT, position INTEGER, text TEXT, PRIMARY KEY (body, position))",
       "CREATE TABLE acts (id TEXT PRIMARY KEY, result TEXT) WITHOUT ROWID",
     ],
@@ -60,6 +60,32 @@ const MIGRATIONS = {
       `CREATE TABLE correlations (correlation TEXT, chain TEXT, first INTEGER, last INTEGER,
         PRIMARY KEY (correlation, chain)) WITHOUT ROWID`,
       "CREATE INDEX correlations_by_chain ON correlations (chain)",
+    ],
+  ],
+  reports: [
+    [
+      `CREATE TABLE calls (time INTEGER, chain TEXT, seq INTEGER, id TEXT, tags TEXT, text TEXT, breakers TEXT, view TEXT,
+        PRIMARY KEY (time, chain, seq)) WITHOUT ROWID`,
+      `CREATE TABLE actions (time INTEGER, chain TEXT, seq INTEGER, actor TEXT, view TEXT,
+        PRIMARY KEY (time, chain, seq)) WITHOUT ROWID`,
+      `CREATE TABLE rule_tallies (time INTEGER, rule TEXT, allowed INTEGER, escalated INTEGER, blocked INTEGER,
+        approved INTEGER, rejected INTEGER, ran INTEGER, flagged INTEGER, PRIMARY KEY (time, rule)) WITHOUT ROWID`,
+      `CREATE TABLE limit_tallies (time INTEGER, name TEXT, counted INTEGER, refused INTEGER, peak REAL,
+        PRIMARY KEY (time, name)) WITHOUT ROWID`,
+      `CREATE TABLE model_tallies (chain TEXT, model TEXT, time INTEGER, calls INTEGER, PRIMARY KEY (chain, model))
+        WITHOUT ROWID`,
+      "CREATE INDEX model_tallies_by_time ON model_tallies (time)",
+    ],
+  ],
+  safeguards: [
+    [
+      "CREATE TABLE breakers (id TEXT PRIMARY KEY, state TEXT) WITHOUT ROWID",
+      "CREATE TABLE changes (id TEXT PRIMARY KEY, cause TEXT, time INTEGER, view TEXT) WITHOUT ROWID",
+      "CREATE TABLE autonomy (rule TEXT PRIMARY KEY, view TEXT) WITHOUT ROWID",
+      "CREATE TABLE differences (kind TEXT PRIMARY KEY, calls INTEGER, example TEXT) WITHOUT ROWID",
+      `CREATE TABLE announcements (id TEXT PRIMARY KEY, due INTEGER, expires INTEGER, tries INTEGER, failure TEXT,
+        body TEXT) WITHOUT ROWID`,
+      "CREATE INDEX announcements_by_due ON announcements (due)",
     ],
   ],
 } satisfies Record<string, Migration[]>;

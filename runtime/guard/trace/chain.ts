@@ -5,10 +5,13 @@ import { objectOf } from "../json.js";
 import type { Sql } from "../ports.js";
 import { deleteBody, loadBody, storeBody } from "../storage/bodies.js";
 import { type ChainHead, EMPTY_CHAIN, type TraceData, type TraceHeader } from "./records.js";
+import { type FedRecord, fedRecordOf, type ReportedRecord, type Signals } from "./signals.js";
 
 const PAGE_RECORDS = 500;
 /** A page ends with the record that takes it past this. */
 const PAGE_LENGTH = 1 << 20;
+/** How much of a call's data can be searched. */
+const EXCERPT_LENGTH = 2000;
 
 interface Row extends ChainHead {
   header: string;
@@ -40,14 +43,30 @@ export class Chain {
     return this.sql.query<ChainHead>(query, this.name)[0] ?? EMPTY_CHAIN;
   }
 
-  append(previous: ChainHead, fields: object, time: number, data?: TraceData, tally?: string): ChainHead {
+  append(
+    previous: ChainHead,
+    fields: object,
+    time: number,
+    data?: TraceData,
+    tally?: string,
+    signals?: Signals,
+  ): ChainHead {
     const seq = previous.seq + 1;
     const header = JSON.stringify({ seq, time, ...fields });
     const dataText = data && objectOf(Object.entries(data));
     const hash = sha256(previous.hash + restOfLine(header, dataText));
     const stored = dataText ? storeBody(this.sql, `${this.name}/${seq}`, dataText) : null;
-    const values = [this.name, seq, time, hash, header, stored, tally ?? null];
-    this.sql.query("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
+    const values = [
+      this.name,
+      seq,
+      time,
+      hash,
+      header,
+      stored,
+      tally ?? null,
+      signals ? JSON.stringify(signals) : null,
+    ];
+    this.sql.query("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...values);
     return { seq, hash };
   }
 
@@ -70,12 +89,20 @@ export class Chain {
     return page;
   }
 
-  /** The headers of the next records. */
-  headers(after: number): (ChainHead & { header: string })[] {
+  /** What Control needs of the next records. */
+  headers(after: number): ReportedRecord[] {
+    const text = `coalesce((SELECT text FROM chunks WHERE body = substr(data, 2) AND position = 0), data)`;
     return this.sql.query(
-      `SELECT seq, hash, header FROM records WHERE chain = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_RECORDS}`,
+      `SELECT seq, hash, header, signals, iif(instr(signals, '"lengths"'), substr(${text}, 1, ${EXCERPT_LENGTH}), NULL) AS excerpt
+        FROM records WHERE chain = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_RECORDS}`,
       ...[this.name, after],
     );
+  }
+
+  /** The records of the call with this id. */
+  about(id: string): FedRecord[] {
+    const query = "SELECT header, signals FROM records WHERE chain = ? AND instr(header, ?)";
+    return this.sql.query<ReportedRecord>(query, this.name, `"id":${JSON.stringify(id)}`).map(fedRecordOf);
   }
 
   oldest(): TraceHeader[] {

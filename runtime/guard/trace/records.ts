@@ -4,6 +4,7 @@
 import type { Decision } from "../../decision.js";
 import type { Effect, PlannedStep, Refusal, Usage } from "../calls.js";
 import type { Extension } from "../messages.js";
+import type { Ruling } from "../reports/views.js";
 import type { ApprovalView, PolicyVersion, SessionRef, SessionStatus, Vote } from "../views.js";
 
 interface OfCall {
@@ -29,6 +30,10 @@ export interface CallEvent extends OfCall {
   retryOf?: string;
   approval?: string;
   approvedBy?: string[];
+  /** The rules escalated it, and it ran unattended on their earned autonomy. */
+  earned?: boolean;
+  /** What the candidate policy with this hash would have done, if that differs. */
+  candidate?: Ruling & { policy: string };
   lookups?: LookupNote[];
 }
 
@@ -42,6 +47,8 @@ export interface LookupNote {
 export interface OutcomeEvent extends OfCall {
   type: "outcome";
   effect: Effect;
+  /** The time of the call's own record. */
+  admitted?: number;
   status?: number;
   isError?: boolean;
   /** Why there was no reply. */
@@ -77,6 +84,8 @@ export type SessionEvent =
   | (OfCall & { type: "resend" })
   /** Data: `facts`, looked up again after the write. */
   | (OfCall & { type: "snapshot" })
+  /** A person found afterwards that the call was wrong. */
+  | (OfCall & { type: "flag"; admitted: number; by: string; note?: string })
   /** Data: `note`. */
   | { type: "note"; id: string; correlation?: string; usage: Usage; refusal?: Refusal }
   /** Data: `steps`. */
@@ -90,7 +99,9 @@ export type SessionEvent =
 export type ControlEvent =
   | { type: "registered"; chain: string }
   | { type: "stop" | "resume"; by: string; tool: string | null; reason?: string }
-  | { type: "policy"; version: PolicyVersion; reset?: string[] };
+  | { type: "policy"; version: PolicyVersion; reset?: string[] }
+  /** Any other act, named as its operation is. `by` is `null` when the guard acted by itself. */
+  | { type: "control"; action: string; by: string | null; subject: string; note?: string };
 
 export type TraceHeader = (SessionEvent | ControlEvent) & Partial<SessionRef> & { seq: number; time: number };
 

@@ -1,0 +1,34 @@
+// A call's side of a candidate policy: its rules judge the same call, facts and history, and nothing comes of it.
+
+import type { Decision } from "../../decision.js";
+import type { CallParts, Policy } from "../../policy.js";
+import type { Host } from "../ports.js";
+import type { Ruling } from "../reports/views.js";
+import { policyWithHash } from "../terms.js";
+
+export const UNKNOWN_TOOL: Ruling = { action: "block", rule: null, code: "unknown_tool" };
+
+export interface Comparison {
+  /** The candidate's hash. */
+  policy: string;
+  /** Only if its action is another. Its reason is left out, since that may quote what the active policy redacts. */
+  difference?: Ruling;
+}
+
+/** A candidate that cannot be loaded must not hold up a call. */
+export function loadCandidate(host: Host, hash: string): Promise<Policy | undefined> {
+  return policyWithHash(host, hash).catch(() => undefined);
+}
+
+export function compare(candidate: Policy, parts: CallParts, active: Decision | Ruling): Comparison {
+  const { action, rule, code } = rulingBy(candidate, parts);
+  return { policy: candidate.info.hash, difference: action === active.action ? undefined : { action, rule, code } };
+}
+
+function rulingBy(candidate: Policy, parts: CallParts): Ruling {
+  try {
+    return candidate.manifest(parts.tool) ? candidate.inspect(parts, (call) => call.decide()) : UNKNOWN_TOOL;
+  } catch {
+    return { action: "block", rule: null, code: "unavailable" };
+  }
+}

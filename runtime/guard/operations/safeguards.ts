@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { toControl } from "../messages.js";
+import { image, name, note, STAFF } from "./fields.js";
+import { operation } from "./operation.js";
+
+export const safeguardOperations = {
+  "breakers.list": operation({
+    summary: "List the breakers, and how near each is to tripping",
+    roles: STAFF,
+    kind: "query",
+    input: z.strictObject({}),
+    run: async (host) => ({ breakers: await toControl(host.transport)("breakers", null) }),
+  }),
+  "breakers.reset": operation({
+    summary: "Close a breaker that has tripped",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({ id: name.describe("the breaker's id"), note }),
+    run: (host, input, act) => toControl(host.transport)("resetBreaker", { ...input, ...act }),
+  }),
+  "cooldown.list": operation({
+    summary: "List the changes of policy, prompt and model that wait to be validated",
+    roles: STAFF,
+    kind: "query",
+    input: z.strictObject({}),
+    run: async (host) => ({ changes: await toControl(host.transport)("changes", null) }),
+  }),
+  "cooldown.validate": operation({
+    summary: "End the cool-down for every listed change, or for one",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({ id: name.optional().describe("only the change with this id"), note }),
+    run: async (host, input, act) => ({ validated: await toControl(host.transport)("validate", { ...input, ...act }) }),
+  }),
+  "autonomy.list": operation({
+    summary: "List the rules that can earn autonomy, with their records",
+    roles: STAFF,
+    kind: "query",
+    input: z.strictObject({}),
+    run: async (host) => ({ rules: await toControl(host.transport)("autonomy", null) }),
+  }),
+  "candidate.set": operation({
+    summary: "Have a policy judge every call in shadow, beside the active one",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({ image, note }),
+    run: (host, input, act) => toControl(host.transport)("setCandidate", { ...input, ...act }),
+  }),
+  "candidate.clear": operation({
+    summary: "Drop the candidate policy",
+    roles: ["operator"],
+    kind: "change",
+    input: z.strictObject({ note }),
+    run: (host, input, act) => toControl(host.transport)("clearCandidate", { ...input, ...act }),
+  }),
+  "candidate.differences": operation({
+    summary: "Show where the candidate policy has differed from the active one",
+    roles: STAFF,
+    kind: "query",
+    input: z.strictObject({}),
+    run: (host) => toControl(host.transport)("trial", null),
+  }),
+};

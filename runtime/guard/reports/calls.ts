@@ -1,0 +1,165 @@
+// The index of calls: one row for each, in order of time, and no other index, since each would be another row written.
+// A search reads it backwards, a slice at a time, so that Control is never long away from renewing leases.
+
+import type { Control } from "../control/control.js";
+import { sha256 } from "../crypto.js";
+import type { Sql, SqlValue } from "../ports.js";
+import type { FedRecord, Signals } from "../trace/signals.js";
+import { cursorAt, type Place, placeOf } from "./cursor.js";
+import type { CallPage, CallView, Ruling } from "./views.js";
+
+const ROWS_A_SLICE = 25_000;
+const LONGEST_ARGS_SHOWN = 300;
+const LONGEST_REASON_SHOWN = 300;
+const ARGS_START = '{"args":'.length;
+const CONTEXT_GAP = ',"context":'.length;
+
+const EXACT_FILTERS = ["tool", "rule", "action", "code", "session", "agent", "model"] as const;
+const FLAGGED = " flagged ";
+const DIFFERS = " differs ";
+
+export interface CallQuery extends Partial<Record<(typeof EXACT_FILTERS)[number], string>> {
+  text?: string;
+  flagged?: boolean;
+  differs?: boolean;
+  since?: number;
+  until?: number;
+  cursor?: string;
+  limit: number;
+}
+
+export function rulingOf({ verdict, decision, refusal, approval, earned, signals }: FedRecord<"call">): Ruling {
+  const { action = "allow", rule = null, code = "matched" } = refusal ?? decision ?? {};
+  const wasLetThrough = verdict === "replayed" || (verdict === "admitted" && (approval || earned));
+  const ruling: Ruling = wasLetThrough ? { action: "allow", rule, code: "matched" } : { action, rule, code };
+  return signals.rule ? { ...ruling, action: wasLetThrough ? "allow" : "escalate", rule: signals.rule } : ruling;
+}
+
+export function feedCalls({ sql }: Control, chain: string, records: FedRecord[]): void {
+  const fresh = new Map<string, { view: CallView; record: FedRecord<"call"> }>();
+  for (const record of records) {
+    if (record.type === "call") fresh.set(record.id, { view: viewOf(record), record });
+    if (record.type !== "outcome" && record.type !== "flag") continue;
+    const change = record.type === "flag" ? { flaggedBy: record.by } : { effect: record.effect };
+    const call = fresh.get(record.id);
+    if (call) Object.assign(call.view, change);
+    else {
+      sql.query(
+        "UPDATE calls SET view = json_patch(view, ?), tags = tags || ? WHERE time = ? AND chain = ? AND id = ?",
+        ...[JSON.stringify(change), record.type === "flag" ? FLAGGED : "", record.admitted ?? 0, chain, record.id],
+      );
+    }
+  }
+  const tags = new Map<string, string>();
+  for (const { view, record } of fresh.values()) {
+    const { breakers } = record.signals;
+    sql.query(
+      "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[view.time, chain, view.seq, view.id, tagsOf(view, tags), searchedText(view, record)],
+      ...[breakers ? JSON.stringify(breakers) : null, JSON.stringify(view)],
+    );
+  }
+}
+
+/** The breakers that watched a call which is already in the index. */
+export function breakersOfCall(sql: Sql, time: number, chain: string, id: string): Signals["breakers"] {
+  const query = "SELECT breakers FROM calls WHERE time = ? AND chain = ? AND id = ?";
+  return JSON.parse(sql.query<{ breakers: string | null }>(query, time, chain, id)[0]?.breakers ?? "[]");
+}
+
+export function searchSlice({ sql }: Control, query: CallQuery): CallPage {
+  type Row = { time: number; chain: string; seq: number; view: string };
+  const { since = 0, limit } = query;
+  const top = placeOf(query.cursor, query.until);
+  const between = "FROM calls WHERE (time, chain, seq) < (?, ?, ?) AND (time, chain, seq) >= (?, ?, ?)";
+  const newestFirst = "ORDER BY time DESC, chain DESC, seq DESC";
+  const read = (bottom: Place, conditions: [string, SqlValue][]): Row[] =>
+    sql.query<Row>(
+      `SELECT time, chain, seq, view ${[between, ...conditions.map(([text]) => text)].join(" AND ")} ${newestFirst} LIMIT ?`,
+      ...[...top, ...bottom, ...conditions.map(([, value]) => value), limit + 1],
+    );
+  const oldest: Place = [since, "", 0];
+  const conditions = conditionsOf(query);
+  const [edge] = conditions.length
+    ? sql.query<Row>(
+        `SELECT time, chain, seq ${between} ${newestFirst} LIMIT 1 OFFSET ${ROWS_A_SLICE}`,
+        ...top,
+        ...oldest,
+      )
+    : [];
+  const rows = read(edge ? [edge.time, edge.chain, edge.seq] : oldest, conditions);
+  const last = rows.length > limit ? rows[limit - 1] : edge;
+  return { calls: rows.slice(0, limit).map(({ view }) => JSON.parse(view)), next: last && cursorAt(last) };
+}
+
+function conditionsOf(query: CallQuery): [string, SqlValue][] {
+  const tags = EXACT_FILTERS.flatMap((name) => (query[name] === undefined ? [] : tagOf(name, query[name])));
+  if (query.flagged) tags.push(FLAGGED);
+  if (query.differs) tags.push(DIFFERS);
+  const words = folded(query.text ?? "").split(" ");
+  return [
+    ...tags.map((tag): [string, SqlValue] => ["instr(tags, ?)", tag]),
+    ...words.filter(Boolean).map((word): [string, SqlValue] => ["instr(text, ?)", word]),
+  ];
+}
+
+/** Short, and the same length for any name, however long or odd. */
+function tagOf(filter: string, value: string): string {
+  return ` ${sha256(JSON.stringify([filter, value])).slice(0, 14)}`;
+}
+
+function tagsOf(view: CallView, known: Map<string, string>): string {
+  let tags = (view.flaggedBy ? FLAGGED : "") + (view.candidate ? DIFFERS : "");
+  for (const filter of EXACT_FILTERS) {
+    const value = view[filter];
+    if (value === undefined || value === null) continue;
+    const tag = known.get(filter + value) ?? tagOf(filter, value);
+    known.set(filter + value, tag);
+    tags += tag;
+  }
+  return tags;
+}
+
+function viewOf(record: FedRecord<"call">): CallView {
+  const { id, seq, time, agent = "", session = "", tool, verdict, approvedBy, earned, candidate, signals } = record;
+  const ruling = rulingOf(record);
+  const reason = ruling.action === "allow" ? undefined : (record.refusal ?? record.decision)?.reason;
+  return {
+    ...{ id, seq, time, agent, session, tool, verdict, ...ruling },
+    reason: shortened(reason, LONGEST_REASON_SHOWN),
+    args: shortened(partsOf(record).args, LONGEST_ARGS_SHOWN) || undefined,
+    ...{ model: signals.model, approval: record.approval ?? record.refusal?.approval, approvedBy, earned },
+    candidate: candidate && { action: candidate.action, rule: candidate.rule, code: candidate.code },
+  };
+}
+
+function partsOf({ excerpt, signals }: FedRecord<"call">): { args: string; context: string } {
+  const [argsLength, contextLength] = signals.lengths ?? [0, 0];
+  const contextStart = argsLength ? ARGS_START + argsLength + CONTEXT_GAP : CONTEXT_GAP;
+  return {
+    args: excerpt.slice(ARGS_START, ARGS_START + argsLength),
+    context: excerpt.slice(contextStart, contextStart + contextLength),
+  };
+}
+
+function searchedText({ id, tool, rule, reason }: CallView, record: FedRecord<"call">): string {
+  const { args, context } = partsOf(record);
+  return folded([id, record.correlation, tool, rule, reason, unescaped(args), unescaped(context)].join(" "));
+}
+
+/** `Müller` must be found however the agent's JSON spelt it. */
+function unescaped(json: string): string {
+  return json.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (sequence) => JSON.parse(`"${sequence}"`));
+}
+
+function folded(text: string): string {
+  return text
+    .toWellFormed()
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s\p{Cc}]+/gu, " ");
+}
+
+function shortened(text: string | undefined, length: number): string | undefined {
+  return text && text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}

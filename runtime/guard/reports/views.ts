@@ -1,0 +1,125 @@
+// What operators and reviewers see of recorded calls. Times are milliseconds since 1970, and rates run from 0 to 1.
+
+import type { Action } from "../../decision.js";
+import type { Effect, RefusalCode } from "../calls.js";
+import type { SessionRef } from "../views.js";
+
+/** A decision without its reason. */
+export interface Ruling {
+  action: Action;
+  rule: string | null;
+  code: RefusalCode;
+}
+
+/** The ruling is what the caller was told, so a call that ran on an approval is allowed. */
+export interface CallView extends SessionRef, Ruling {
+  id: string;
+  /** The number of its record in the session's trace. */
+  seq: number;
+  time: number;
+  tool: string;
+  verdict: "admitted" | "replayed" | "refused";
+  reason?: string;
+  /** Redacted JSON text. If it is long, its start and `…`. */
+  args?: string;
+  model?: string;
+  approval?: string;
+  approvedBy?: string[];
+  /** It ran unattended, on earned autonomy. */
+  earned?: boolean;
+  effect?: Effect;
+  flaggedBy?: string;
+  /** What the candidate policy would have done, if that differs. */
+  candidate?: Ruling;
+}
+
+export interface CallPage {
+  /** Newest first. */
+  calls: CallView[];
+  /** Give it as `cursor` to search on. A short page has one too if the search stopped before the oldest call. */
+  next?: string;
+}
+
+export interface ActionView extends Partial<SessionRef> {
+  time: number;
+  /** `null` for what the guard did by itself. */
+  by: string | null;
+  /** The operation's name, or `deploy`, `breakers.trip`, `autonomy.earn` or `autonomy.withdraw`. */
+  action: string;
+  /** The approval, call, tool, breaker, rule or version that it was done to. */
+  subject?: string;
+  note?: string;
+}
+
+export interface ActionPage {
+  /** Newest first. */
+  actions: ActionView[];
+  next?: string;
+}
+
+/** A call counts once: replays, and repeats of a call that waits for an answer or has had one, are left out. */
+export interface Counts {
+  allowed: number;
+  escalated: number;
+  blocked: number;
+  /** Of the escalated. */
+  approved: number;
+  rejected: number;
+  /** Every call that was admitted, with or without a person. */
+  ran: number;
+  flagged: number;
+}
+
+/** Each is `null` while there is nothing to divide by. */
+export interface Rates {
+  /** Escalated and blocked calls, of all. */
+  interventionRate: number | null;
+  /** Calls that were flagged afterwards, of those that ran. */
+  deviationRate: number | null;
+  /** Approved calls, of those that were answered. */
+  approvalRate: number | null;
+}
+
+export interface RuleStats extends Counts, Rates {
+  /** The id of a rule, a limit or a breaker, or else a code in brackets, such as `(no_rule)`. */
+  rule: string;
+  /** Reviewers nearly always approve what it escalates. */
+  tooStrict: boolean;
+}
+
+export interface LimitStats {
+  id: string;
+  /** A decimal. */
+  max: string;
+  windowMs?: number;
+  counted: number;
+  refused: number;
+  /** The greatest share of `max` that any one counter reached. */
+  peak: number;
+  /** Only the steps in which it was used. */
+  series: { time: number; counted: number; refused: number; peak: number }[];
+}
+
+/** Of the sessions that first used the model in the period. */
+export interface ModelStats {
+  model: string | null;
+  sessions: number;
+  calls: number;
+  mean: number;
+  median: number;
+  most: number;
+}
+
+export interface StatsView {
+  since: number;
+  until: number;
+  stepMs: number;
+  totals: Counts & Rates;
+  /** Every step of the period, oldest first. */
+  series: (Counts & { time: number })[];
+  /** The busiest first. */
+  rules: RuleStats[];
+  /** Those of the active policy. */
+  limits: LimitStats[];
+  models: ModelStats[];
+}
