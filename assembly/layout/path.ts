@@ -8,12 +8,12 @@ export const MAX_NAME_TOKENS = 63;
 /** Masks have a bit for each of the group's patterns. */
 export const enum GlobGroup {
   Globs,
+  /** A group with only a filter, on the patterns' first names: a match under a folder has begun in its path. */
+  Beginnings,
   /** Patterns that the filter cannot rule out. */
   Unfiltered,
   /** Patterns that start from the root, the home folder or the top. */
   Anchored,
-  /** Patterns that may match under a folder with no sign of that in the filter. */
-  Nested,
   /** Patterns whose name in the filter starts with a dot, which a shell's wildcard never stands for. */
   Hidden,
   /** The masks of the patterns that need a name with such first two bytes, and then with such last two bytes. */

@@ -127,7 +127,7 @@ export const enum Effect {
   Placeholder = 1 << 6,
   /** One operand comes before the files or the command. */
   Skip = 1 << 7,
-  /** The option stands in for that operand. */
+  /** The option stands in for that operand. For a copier, the sources' last names do not say what is written. */
   NoSkip = 1 << 8,
   InPlace = 1 << 9,
   /** Whatever lies under a written folder is written too. */

@@ -68,10 +68,10 @@ export function matchPath(
     let candidates = filters
       ? candidatesIn(group, folders, from) | inline.always(filter(group, start, end))
       : EVERY_GLOB;
-    if (tree) candidates |= word(group, GlobGroup.Nested);
-    if (!candidates) continue;
+    if (!candidates && !tree) continue;
     const before = mark();
     const path = resolve(from, start, end, spelling);
+    if (tree) candidates |= candidatesUnder(link<usize>(group, GlobGroup.Beginnings), folders, path);
     const globs = link<List>(group, GlobGroup.Globs);
     for (; candidates && truth !== Truth.True && i32(ctz(candidates)) < globs.count; candidates &= candidates - 1) {
       const glob = globs.link<usize>(ctz(candidates));
@@ -85,12 +85,30 @@ export function matchPath(
 /** The patterns that any path from a folder must be tried against. */
 function candidatesIn(group: usize, folders: Folders, from: Path): u32 {
   if (from.anchor === Anchor.Unknown) return EVERY_GLOB;
-  if (from.filteredBy !== group) {
+  // The paths with no names are shared by all calls, and outlast the image.
+  if (from.filteredBy !== group || !from.length) {
     from.filteredBy = group;
     from.candidates = filter(group, from.start, from.end) | word(group, GlobGroup.Unfiltered);
   }
   const comparable = (from.anchor | folders.root.anchor | folders.home.anchor) === Anchor.Top;
   return from.candidates | (comparable ? 0 : word(group, GlobGroup.Anchored));
+}
+
+/** The patterns that could match under a folder. One that is no deeper than the root or home may hold either. */
+function candidatesUnder(beginnings: usize, folders: Folders, path: Path): u32 {
+  const depth = certainDepth(path);
+  const isDeep = path.anchor === Anchor.Top && depth > certainDepth(folders.root) && depth > certainDepth(folders.home);
+  return candidatesIn(beginnings, folders, path) | (isDeep ? 0 : word(beginnings, GlobGroup.Anchored));
+}
+
+/** How many names come before any wildcard. */
+function certainDepth(path: Path): i32 {
+  let depth = 0;
+  for (let at = path.start; at < path.end; at++) {
+    if (isMark(load<u8>(at))) return depth - 1;
+    depth += i32(load<u8>(at) === Char.Slash);
+  }
+  return depth;
 }
 
 function filter(group: usize, at: usize, end: usize): u32 {

@@ -1,8 +1,7 @@
 /** What stands, in a word of a shell line, for text that is not known yet. UTF-8 never uses these bytes. */
 export const enum Mark {
   /** Only while a word is being read: characters that were not quoted, and so may turn out to be special. */
-  Tilde = 0xf7,
-  OpenBracket,
+  OpenBracket = 0xf8,
   OpenBrace,
   Comma,
   CloseBrace,
@@ -16,5 +15,5 @@ export const enum Mark {
 }
 
 export function isMark(byte: i32): bool {
-  return byte >= Mark.Tilde;
+  return byte >= Mark.OpenBracket;
 }

@@ -104,10 +104,6 @@ const STREAMS = memory.data<u8>([
   0x2f, 0x64, 0x65, 0x76, 0x2f, 0x73, 0x74, 0x64, 0x65, 0x72, 0x72, 0, // /dev/stderr
 ]);
 
-export function isDevice(word: Word): bool {
-  return word.length > 5 && sameBytes(word.start, STREAMS, 5);
-}
-
 /** Output to these goes to no file. */
 export function isStream(word: Word): bool {
   if (word.flags & WordFlag.Pipe) return true;

@@ -1,6 +1,6 @@
 // Turns a simple command's words into parts: its own, and those of what it runs, writes and assigns.
 
-import { sameBytes } from "../bytes";
+import { isDigit, sameBytes } from "../bytes";
 import { Char } from "../char";
 import { link, Text, word } from "../image";
 import { Effect, NAME_BUCKETS, PartClass, ProgramRecord, Role } from "../layout/shell";
@@ -17,7 +17,6 @@ import {
   addPart,
   addUnknownWrite,
   addUnreadable,
-  isDevice,
   lastPart,
   loseParts,
   PartKind,
@@ -81,20 +80,18 @@ function addEffects(role: Role, call: Invocation, isBuiltin: bool): bool {
     if (role !== Role.Plain) addWrites(role, call);
   } else if (role === Role.Assigner) for (; operand; operand = operand.next) addAssignmentWord(operand);
   else if (role === Role.ChangeFolder) {
-    const isKnown = operand !== NO_WORD && !operand.next && !operand.is(Char.Minus) && !(effects & Effect.Elsewhere);
+    const isKnown =
+      operand !== NO_WORD &&
+      !operand.next &&
+      operand.first !== Char.Minus &&
+      operand.first !== Char.Plus &&
+      !(effects & Effect.Elsewhere);
     changeFolder(isKnown ? operand : unknownWord(listHead(), 0));
     if (!isBuiltin) widen(0);
   } else if (role === Role.Exit) {
     if (isBuiltin && !call.doubt && !(operand && operand.next)) goTo(0);
   } else if (role === Role.Source || (role === Role.Shell && !(effects & Effect.Script))) {
-    // A script file is a program like any other, but commands that come down a pipe cannot be seen.
-    return (
-      !!operand &&
-      !isDevice(operand) &&
-      !operand.hidesOption &&
-      !(operand.flags & WordFlag.Pipe) &&
-      !(effects & Effect.Interactive)
-    );
+    return operand !== NO_WORD && isScriptFile(operand) && (role === Role.Source || !hidesOptions(call));
   } else if (role === Role.Trap || role >= Role.Wrapper) {
     const before = lastPart;
     const readable = role === Role.Wrapper ? runWrapped(call) : runScript(role, call);
@@ -102,9 +99,21 @@ function addEffects(role: Role, call: Invocation, isBuiltin: bool): bool {
     // Whether a `cd` behind it moves this shell depends on the wrapper.
     widen(folders);
     return readable && !(call.doubt && call.doubt !== call.operands);
-  } else if (role === Role.Builtin && call.doubt && call.doubt.flags & WordFlag.Splits)
-    Line.effects |= Effect.Unsettles;
+  } else if (role === Role.Builtin && hidesOptions(call)) Line.effects |= Effect.Unsettles;
   return true;
+}
+
+const STDIN = Char.T | (Char.D << 8) | (Char.I << 16) | (Char.N << 24);
+
+/** A script file is a program like any other, but not so a name for the input, such as /dev/stdin or /dev/fd/0. */
+function isScriptFile(word: Word): bool {
+  const name = word.baseName;
+  if (name === word.end || (isDigit(load<u8>(word.end - 1)) && word.end - name <= 2)) return false;
+  return bucketOf(name, word.end) !== ANY_PROGRAM && !(word.end - name === 5 && load<u32>(name, 1) === STDIN);
+}
+
+function hidesOptions(call: Invocation): bool {
+  return call.doubt !== NO_WORD && (call.doubt.flags & WordFlag.Splits) !== 0;
 }
 
 function runWrapped(call: Invocation): bool {
@@ -141,6 +150,8 @@ const BRACES = memory.data<u8>([0x7b, 0x7d]);
 export function fillIn(first: Word, stop: Word, replaces: bool, placeholder: Word, flags: i32): Word {
   const start = placeholder ? placeholder.start : BRACES;
   const length = placeholder ? placeholder.length : 2;
+  // Other options of `xargs` can cancel its placeholder.
+  let adds = !flags;
   const head = listHead();
   let last = head;
   for (let word = first; word !== stop; word = word.next) {
@@ -149,10 +160,11 @@ export function fillIn(first: Word, stop: Word, replaces: bool, placeholder: Wor
       if (!sameBytes(at, start, length)) continue;
       last.length = i32(at - word.start);
       last.mark(Mark.Any, flags);
+      adds = false;
       break;
     }
   }
-  if (!replaces) last.next = unknownWord(last, WordFlag.Splits);
+  if (adds) last.next = unknownWord(last, WordFlag.Splits);
   Line.effects |= Effect.HidesText;
   return head.next;
 }

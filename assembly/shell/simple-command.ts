@@ -45,6 +45,8 @@ export function readSimpleCommand(before: ShellPart, folders: u32, afterCompound
     else if (first || !readAssignment()) {
       const word = readWord();
       if (peek() === Char.OpenParen && first && load<u8>(Line.at - 1) === Char.Equals) readArray(word);
+      // `{name}>file` is a redirect that assigns a variable.
+      if (byte === Char.OpenBrace && (peek() === Char.Less || peek() === Char.Greater)) fail();
       if (!first) first = last = word;
       else last.next = word;
       while (last.next) last = last.next;

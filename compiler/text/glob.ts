@@ -112,17 +112,28 @@ function startOf([first, ...rest]: string[]): GlobFrom {
 }
 
 function encodeGroup(image: ImageWriter, globs: Glob[]): Ref {
-  const keys = globs.map(filterKey);
+  const firstNames = globs.map(({ from, names }) => (from < GlobFrom.AnyDepth ? names.slice(0, 1) : names.slice(1, 2)));
+  return image.record({
+    ...filterWords(
+      globs,
+      globs.map(({ names }) => names),
+    ),
+    [GlobGroup.Globs]: image.list(globs.map((one) => encodeGlob(image, one))),
+    [GlobGroup.Beginnings]: image.record(filterWords(globs, firstNames)),
+  });
+}
+
+/** For each pattern, a path must match all of its `needed` names. */
+function filterWords(globs: Glob[], needed: string[][]): Record<number, number> {
+  const keys = needed.map(filterKey);
   const table = (end: "first" | "last") =>
     Array.from({ length: FILTER_SLOTS }, (_, slot) => maskOf(keys, (key) => (key[end] ?? slot) === slot));
-  return image.record({
-    [GlobGroup.Globs]: image.list(globs.map((one) => encodeGlob(image, one))),
+  return {
     [GlobGroup.Unfiltered]: maskOf(keys, (key) => key.first === undefined && key.last === undefined),
     [GlobGroup.Anchored]: maskOf(globs, ({ from }) => from < GlobFrom.AnyDepth),
-    [GlobGroup.Nested]: maskOf(globs, ({ from, names }) => from < GlobFrom.AnyDepth || names.length > 2),
     [GlobGroup.Hidden]: maskOf(keys, (key) => key.hidden === true),
     ...Object.fromEntries([...table("first"), ...table("last")].map((mask, at) => [GlobGroup.Filter + at, mask])),
-  });
+  };
 }
 
 function encodeGlob(image: ImageWriter, { from, climbs, names, best }: Glob): Ref {
@@ -138,7 +149,7 @@ function encodeGlob(image: ImageWriter, { from, climbs, names, best }: Glob): Re
 }
 
 /** The filter's slots for the two ends of the pattern's most telling name. Of equals, the last is the rarest. */
-function filterKey({ names }: Glob): { first?: number; last?: number; hidden?: boolean } {
+function filterKey(names: string[]): { first?: number; last?: number; hidden?: boolean } {
   const keys = names.map(parseFileName).map((tokens) => ({
     first: slotOf(tokens[0], tokens[1]),
     last: slotOf(tokens.at(-2), tokens.at(-1)),

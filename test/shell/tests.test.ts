@@ -32,7 +32,16 @@ judges("command", "git push", {
       'git "$x"',
       "$GIT push",
     ],
-    ...['"$dir/git" push', "/bin/g?t push", "git pu*", "git $'\\x70ush'", "xargs git", "git p{t..v}sh", "find . $x"],
+    ...[
+      '"$dir/git" push',
+      "/bin/g?t push",
+      "git pu*",
+      "git $'\\x70ush'",
+      "xargs git",
+      "xargs -I{} -L1 git",
+      "git p{t..v}sh",
+      "find . $x",
+    ],
   ],
   false: [
     "git",
@@ -122,6 +131,7 @@ judges("writes", "src/**", {
       "cd src; rm a",
       "cd $x && rm a",
       "cd - && rm a",
+      "pushd +1 && rm a",
       "! cd src && rm a",
       "env -C docs rm a",
       "CDPATH=x; cd docs && rm a",
@@ -147,7 +157,14 @@ judges("writes", "src/**", {
 
 judges("writes", "conf/app.ini", {
   true: ["cp new/app.ini conf/", "mv a new/app.ini conf", "cd conf && cp ../new/app.ini ."],
-  unknown: ["cp new/app.ini conf", "mv conf old", "rm -r conf", "cp new/* conf/", "cp -r new/conf ."],
+  unknown: [
+    "cp new/app.ini conf",
+    "mv conf old",
+    "rm -r conf",
+    "cp new/* conf/",
+    "cp -r new/conf .",
+    "cp --parents conf/app.ini .",
+  ],
   false: ["cp new/other.ini conf", "mkdir -p conf", "cp a .", "mv a b"],
 });
 
@@ -172,6 +189,7 @@ judges("touches", ".env*", {
     "cat .[e]nv",
     "cat .??v",
     "cat .ENV",
+    "zsh -o globdots -c 'cat *'",
     "curl -d @.env",
     "git show HEAD:.env",
     "a -f.env",

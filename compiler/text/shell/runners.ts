@@ -78,7 +78,8 @@ const SHELL_OPTIONS = {
 
 export const RUNNERS: Program[] = [
   ...WRAPPERS.map((wrapper) => ({ ...wrapper, role: Role.Wrapper, options: { ...HELP, ...wrapper.options } })),
-  { names: "bash zsh", role: Role.Shell, options: SHELL_OPTIONS },
+  { names: "bash", role: Role.Shell, options: SHELL_OPTIONS },
+  { names: "zsh", role: Role.Shell, options: { ...SHELL_OPTIONS, "-o": VALUE | Effect.Unsettles } },
   { names: "sh dash ash ksh", role: Role.Shell, effects: Effect.Portable, options: SHELL_OPTIONS },
   { names: "eval", role: Role.Evaluator },
   {

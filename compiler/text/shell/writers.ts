@@ -3,6 +3,9 @@
 import { Effect, Role } from "../../../assembly/layout/shell.js";
 import { OUTPUT, type Program, VALUE } from "./program.js";
 
+/** The copies may land anywhere under the target. */
+const WHOLE_TARGET = Effect.Recursive | Effect.NoSkip;
+
 const COPY_OPTIONS = {
   "-t --target-directory": VALUE | Effect.Target,
   "-T --no-target-directory": Effect.NoSkip,
@@ -58,7 +61,11 @@ export const WRITERS: Program[] = [
       "-I -M -m -F -r": Effect.AttachedValue,
     },
   },
-  { names: "cp", role: Role.Copier, options: { ...COPY_OPTIONS, "-r -R -a --recursive --archive": Effect.Recursive } },
+  {
+    names: "cp",
+    role: Role.Copier,
+    options: { ...COPY_OPTIONS, "-r -R -a --recursive --archive": Effect.Recursive, "--parents": WHOLE_TARGET },
+  },
   { names: "mv", role: Role.Copier, effects: Effect.WritesSources | Effect.Recursive, options: COPY_OPTIONS },
   { names: "ln link", role: Role.Copier, effects: Effect.Recursive, options: COPY_OPTIONS },
   {
@@ -70,7 +77,11 @@ export const WRITERS: Program[] = [
     names: "rsync",
     role: Role.Copier,
     effects: Effect.Recursive,
-    options: { "-e -f --rsh --filter --exclude --include": VALUE, "--remove-source-files": Effect.WritesSources },
+    options: {
+      "-e -f --rsh --filter --exclude --include": VALUE,
+      "-R --relative": WHOLE_TARGET,
+      "--remove-source-files": Effect.WritesSources,
+    },
   },
   { names: "apply_patch", role: Role.PatchTool },
   { names: "dd", role: Role.Dump },
