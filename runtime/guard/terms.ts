@@ -29,13 +29,23 @@ export interface Terms {
 const MOST_POLICIES_KEPT = 3;
 
 // Objects in one process share these. They hold values, not promises: on Workers a promise dies with its request.
-const leases = new WeakMap<Deployment, { terms: Terms; from: number }>();
+const leases = new WeakMap<Deployment, { terms: Terms; from: number; isRenewing?: boolean }>();
 const policies = new WeakMap<Deployment, Map<string, Policy>>();
 
-export function leasedTerms({ deployment, clock, settings }: Host): Terms | undefined {
-  const lease = leases.get(deployment);
-  const ageMs = lease ? clock.now() - lease.from : -1;
-  return ageMs >= 0 && ageMs < settings.leaseMs ? lease?.terms : undefined;
+/** Half-way through a lease, one user renews it for all, so that steady calls neither wait for Control nor crowd it. */
+export function leasedTerms(host: Host): Terms | undefined {
+  const { leaseMs } = host.settings;
+  const lease = leases.get(host.deployment);
+  const ageMs = lease ? host.clock.now() - lease.from : -1;
+  if (!lease || ageMs < 0 || ageMs >= leaseMs) return undefined;
+  if (ageMs > leaseMs / 2 && !lease.isRenewing) {
+    lease.isRenewing = true;
+    // The caller may be inside a transaction.
+    Promise.resolve(host)
+      .then(renewTerms)
+      .catch(() => {});
+  }
+  return lease.terms;
 }
 
 export async function renewTerms(host: Host): Promise<Terms> {

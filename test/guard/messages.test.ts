@@ -91,3 +91,18 @@ test("a session's concurrent calls share their messages to a hot limit", async (
   expect(fates(await times(50, () => world.call("tag")))).toEqual({ ran: 50 });
   expect(messages).toBeLessThan(10);
 });
+
+test("a lease is renewed once for all sessions, before it runs out", async () => {
+  let renewals = 0;
+  const count = (_to, { method }, deliver) => {
+    if (method === "terms") renewals++;
+    return deliver();
+  };
+  const world = await start(count, shop(), { leaseMs: 100_000 });
+  await world.call("get_order");
+  for (let round = 0; round < 3; round++) {
+    await world.advance(60_000);
+    await times(8, (index) => world.call("get_order", {}, { session: `s${index}` }));
+  }
+  expect(renewals).toBe(4);
+});

@@ -7,20 +7,21 @@ import type { Session } from "../session/session.js";
 import { type Resend, type Standing, standingOf } from "../session/standing.js";
 import { openCallMs } from "../settings.js";
 import { loadBody } from "../storage/bodies.js";
-import { policyUnder } from "../terms.js";
+import { policyWithHash } from "../terms.js";
 import type { Dispatched } from "./dispatch.js";
 import { stopRefusal } from "./gates.js";
 import { runTool } from "./run.js";
 import { settle } from "./settle.js";
 
-export async function resend(session: Session, { id, args, parts }: Resend): Promise<Standing> {
+export async function resend(session: Session, { id, args, policy: hash, parts }: Resend): Promise<Standing> {
   const { host } = session;
-  const policy = await policyUnder(host, await session.terms());
+  const policy = await policyWithHash(host, hash);
   const sending = await session.underTerms((terms) => {
     const intent = session.intents.get(id);
     const manifest = intent && policy.manifest(intent.tool);
-    if (intent?.state !== "unknown" || !manifest || manifest.dryRun || terms.policy !== policy.info.hash)
-      return undefined;
+    if (intent?.state !== "unknown" || !manifest || manifest.dryRun) return undefined;
+    // A live call is still settling its last sending.
+    if (terms.fault || terms.policy !== hash || session.live.has(id)) return undefined;
     const { key, dispatch, tool, correlation } = intent;
     if (key?.args !== args || !dispatch || session.now >= (dispatch.resendBy ?? 0)) return undefined;
     if (stopRefusal(terms, tool, true)) return undefined;

@@ -28,26 +28,25 @@ export async function answerRetry(
 ): Promise<CallOutcome | undefined> {
   const { session, key } = attempt;
   const args = key?.args ?? "";
-  let standing = await askStanding(session, { id, args, waitMs: session.host.settings.inFlightWaitMs });
-  if (
-    standing.state === "unknown" &&
-    standing.canResend &&
-    !attempt.isHosted &&
-    !session.transact(() => statusRefusal(session))
-  ) {
-    const owner = sessionOfId(id) ?? "";
-    const request = { id, args, parts: { args: attempt.request.args, context: attempt.context } };
-    const resent =
-      owner === session.name ? resend(session, request) : toSession(session.host.transport, owner)("resend", request);
-    standing = await resent.catch(() => standing);
-  }
+  const first = await askStanding(session, { id, args, waitMs: session.host.settings.inFlightWaitMs });
+  const standing =
+    first.state === "unknown" && first.canResend ? ((await askToResend(attempt, id, args)) ?? first) : first;
   if (standing.state === "gone" && !isLastChance) return undefined;
-  const found = standing;
   return session.transact(() =>
-    found.state === "done" && found.reply && found.decision
-      ? replay(attempt, id, found.reply, found.decision)
-      : refuse(attempt, refusalFor(found, id), id),
+    standing.state === "done" && standing.reply && standing.decision
+      ? replay(attempt, id, standing.reply, standing.decision)
+      : refuse(attempt, refusalFor(standing, id), id),
   );
+}
+
+async function askToResend(attempt: Attempt, id: string, args: string): Promise<Standing | undefined> {
+  const { session, request, policy, context } = attempt;
+  if (attempt.isHosted || session.transact(() => statusRefusal(session))) return undefined;
+  const owner = sessionOfId(id) ?? "";
+  const input = { id, args, policy: policy.info.hash, parts: { args: request.args, context } };
+  const resent =
+    owner === session.name ? resend(session, input) : toSession(session.host.transport, owner)("resend", input);
+  return resent.catch(() => undefined);
 }
 
 function refusalFor({ state }: Standing, id: string): Refusal {

@@ -23,6 +23,8 @@ export interface StandingRequest {
 export interface Resend {
   id: string;
   args: string;
+  /** The hash of the policy under which the retry was judged. */
+  policy: string;
   /** The retry's own parts, as JSON text. */
   parts: { args: string; context: string };
 }
