@@ -26,7 +26,9 @@ export async function measure() {
   const policy = await loadPolicy(fileURLToPath(new URL("../policies/coding-agent.yaml", import.meta.url)));
   const workloads = {
     "Everyday commands": EVERYDAY.map(shellCall),
-    "One short command": [shellCall("git status")],
+    "Those of them that have one part": EVERYDAY.map(shellCall).filter(
+      (call) => policy.explain(call).walks.length === 1,
+    ),
     "Loops, scripts and quoted Python": SCRIPTED.map(shellCall),
     "A 16 KB heredoc": [shellCall(`cat > src/total.js <<'EOF'\n${SOURCE.repeat(160)}EOF`)],
     "200 commands in a line": [
@@ -49,7 +51,11 @@ export async function measure() {
     return [name, decide, parse, decide / parse];
   });
   printTable(["Calls", "Decide (µs)", "JSON.parse (µs)", "Ratio"], rows);
-  return [atMost("A typical shell call from bytes, under the coding-agent policy", rows[0][3], 2, "x JSON.parse")];
+  const [everyday, onePart] = rows.map((row) => row.at(-1));
+  return [
+    atMost("Coding-agent policy, from bytes: a line with one part", onePart, 2, "x JSON.parse"),
+    atMost("Coding-agent policy, from bytes: everyday lines, compound ones included", everyday, 2, "x JSON.parse"),
+  ];
 }
 
 await runAsScript(import.meta.url, measure);

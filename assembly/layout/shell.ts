@@ -14,6 +14,8 @@ export const enum ShellRecord {
   Keywords,
   /** A text set of the variables that change what wildcards, `~` or `cd` mean. */
   UnsettlingVariables,
+  /** A text set of the tools whose text is a patch rather than a line. */
+  PatchTools,
   /** Byte sets, by `Stops`, of 16 bytes each. Bit `high` of byte `low` stands for the ASCII code `high * 16 + low`. */
   Stops,
 }
@@ -101,8 +103,6 @@ export const enum Role {
   Source,
   /** Runs its first operand as a line, later. */
   Trap,
-  /** Not a program but a tool, whose text is a patch. */
-  PatchTool,
   /** Runs its operands as a command. For this role and those after it, an unknown option hides the command. */
   Wrapper,
   Shell,

@@ -6,21 +6,21 @@
 // and whatever is past a bound or in doubt becomes an unreadable part.
 
 import { findByte } from "../bytes";
-import { List, word } from "../image";
+import { List, link } from "../image";
 import { Value } from "../json/value";
-import { Effect, ProgramRecord, Role } from "../layout/shell";
+import { Effect, ShellRecord } from "../layout/shell";
 import { ProbeKind } from "../layout/table";
 import { Root, Truth } from "../layout/value";
 import { Part } from "../part";
 import { matchName } from "../path/name";
 import { root } from "../roots";
+import { findText } from "../text-set";
 import { testCommand } from "./command";
 import { testTouches, testWrites } from "./files";
 import { beginFolders, Folder } from "./folder";
 import { readText, TextKind } from "./grammar";
 import { Heredocs, NO_HEREDOC } from "./heredoc";
 import { beginLine, Line, spend } from "./line";
-import { bucketOf, findProgram } from "./options";
 import { addUnreadable, beginParts, loseParts, PartKind, ShellPart } from "./parts";
 import { readPatch } from "./patch";
 
@@ -34,7 +34,8 @@ export function splitShell(syntax: usize, text: Value): Part {
   Heredocs.latest = NO_HEREDOC;
   const head = beginParts();
   if (findByte(start, end, 0) === end) {
-    if (isPatchTool()) readPatch(start, end);
+    const tool = root(Root.Tool);
+    if (findText(link<usize>(syntax, ShellRecord.PatchTools), tool.start, tool.length)) readPatch(start, end);
     else readText(start, text.length, TextKind.ThisShell);
   }
   const readable = spend(0) && head.next !== null && (Line.effects & HIDDEN_COMMAND) !== HIDDEN_COMMAND;
@@ -43,13 +44,6 @@ export function splitShell(syntax: usize, text: Value): Part {
   Folder.places.unsettled = (Line.effects & Effect.Unsettles) !== 0;
   if (Line.effects & (Effect.Unsettles | Effect.Defers) && Line.effects & Effect.Elsewhere) loseParts(head);
   return head.following;
-}
-
-function isPatchTool(): bool {
-  const tool = root(Root.Tool);
-  const end = tool.start + tool.length;
-  const program = findProgram(bucketOf(tool.start, end), tool.start, end);
-  return program !== 0 && word(program, ProgramRecord.Role) === Role.PatchTool;
 }
 
 export function testShell(kind: ProbeKind, patterns: usize, part: ShellPart): Truth {

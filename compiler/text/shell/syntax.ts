@@ -54,6 +54,7 @@ export function encodeShellSyntax(image: ImageWriter): Ref {
       ),
       [ShellRecord.Keywords]: encodeTextSet(image, new Map(Object.entries(KEYWORDS))),
       [ShellRecord.UnsettlingVariables]: encodeTextSet(image, new Map(UNSETTLING_VARIABLES.map((name) => [name, 1]))),
+      [ShellRecord.PatchTools]: encodeTextSet(image, new Map([["apply_patch", 1]])),
       [ShellRecord.Stops]: image.bytes(Uint8Array.from(Object.values(STOPS).flatMap(byteSet))),
     });
   written.set(image, ref);

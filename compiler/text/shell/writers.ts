@@ -83,7 +83,6 @@ export const WRITERS: Program[] = [
       "--remove-source-files": Effect.WritesSources,
     },
   },
-  { names: "apply_patch", role: Role.PatchTool },
   { names: "dd", role: Role.Dump },
   { names: "sort", role: Role.Plain, options: { "-o --output": OUTPUT, "-k -t -S -T": VALUE } },
   { names: "tree", role: Role.Plain, options: { "-o": OUTPUT, "-I -P -L": VALUE } },
