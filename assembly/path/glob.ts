@@ -44,7 +44,7 @@ function mayClimbTwoWays(start: usize, end: usize): bool {
   return false;
 }
 
-export function isFileUrl(start: usize, end: usize): bool {
+function isFileUrl(start: usize, end: usize): bool {
   const FILE = Char.F | (Char.I << 8) | (Char.L << 16) | (Char.E << 24);
   return end - start > 5 && (load<u32>(start) | 0x20202020) === FILE && load<u8>(start + 4) === Char.Colon;
 }
