@@ -30,7 +30,10 @@ const variables = z
   .object({
     /** The public keys of `remit token`, as a JWK set. */
     REMIT_KEYS: json(z.object({ keys: z.array(z.looseObject({ kty: z.string() })) })).optional(),
-    REMIT_JWKS_URL: webAddress.optional(),
+    REMIT_JWKS_URL: webAddress
+      // Whoever can change the keys on their way can sign any credential.
+      .refine((url) => /^(https:|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(\/|$))/i.test(url), "must use https")
+      .optional(),
     REMIT_ISSUER: z.string().min(1).optional(),
     REMIT_AUDIENCE: z.string().min(1).optional(),
     REMIT_UPSTREAMS: json(z.record(z.string(), upstream)).default({}),

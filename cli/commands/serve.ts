@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Call } from "../../runtime/decision.js";
+import type { StatusView } from "../../runtime/guard/views.js";
 import type { Policy } from "../../runtime/policy.js";
 import { DEFAULT_STATE } from "../gateway/arguments.js";
 import { type GatewayKeys, openKeys } from "../gateway/keys.js";
@@ -11,11 +12,13 @@ import {
   variablesFrom,
 } from "../gateway/settings-options.js";
 import { signToken } from "../gateway/token.js";
+import { gatewayTarget } from "../operate/gateway-target.js";
 import { colors } from "../support/color.js";
 import { examples } from "../support/examples.js";
 import { Failure, UsageError } from "../support/failure.js";
 import { print } from "../support/output.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
+import { printable } from "../support/text.js";
 
 const SAMPLE_TOKEN_MS = 12 * 3_600_000;
 
@@ -56,6 +59,10 @@ async function serve(path: string, options: ServeOptions): Promise<void> {
     port,
   });
 
+  await checkActivePolicy(workerd.url, policy, keys).catch(async (error) => {
+    await workerd.stop();
+    throw error;
+  });
   for (const name of missingUpstreams(policy, options)) {
     console.error(`warning: no --upstream is named \`${name}\`, so its tools can be decided but not run`);
   }
@@ -69,6 +76,17 @@ async function serve(path: string, options: ServeOptions): Promise<void> {
     "workerd ended unexpectedly",
     "start again with the same --state; nothing that it answered is lost",
   );
+}
+
+/** The state has a say in which policy is active, so what was asked for may not be what runs. */
+async function checkActivePolicy(url: string, { info }: Policy, keys: GatewayKeys): Promise<void> {
+  const token = await signToken(keys, { role: "operator", sub: "remit serve", lifetimeMs: SAMPLE_TOKEN_MS });
+  const { policy, fault } = (await gatewayTarget(url, token).operate("status", {})) as StatusView;
+  if (fault) throw new Failure(fault, "start again with the earlier policy, with --reset, or with another --state");
+  if (policy && policy.hash !== info.hash) {
+    const origin = `version ${policy.version}, from a later ${policy.source} by ${printable(policy.author)}`;
+    console.error(`warning: the active policy is not this file but ${origin}; \`remit push\` replaces it`);
+  }
 }
 
 async function welcome(url: string, policy: Policy, keys: GatewayKeys, stateFolder: string): Promise<string> {

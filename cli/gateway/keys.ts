@@ -6,7 +6,16 @@ import {
   randomBytes,
   randomUUID,
 } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../support/failure.js";
 
@@ -50,7 +59,8 @@ export function openKeys(stateFolder: string): GatewayKeys {
 function createKeys(stateFolder: string, path: string): void {
   mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
   // The folder is usually inside a project, and the keys must not be committed with it.
-  if (readdirSync(stateFolder).length === 0) writeFileSync(join(stateFolder, ".gitignore"), "*\n");
+  const isOwnFolder = readdirSync(stateFolder).length === 0;
+  appendFileSync(join(stateFolder, ".gitignore"), isOwnFolder ? "*\n" : `\n/${KEYS_FILE}\n`);
   // A link appears whole, and fails if the name is taken, so commands that start together agree on one set of keys.
   const draft = `${path}.${randomUUID()}`;
   writeFileSync(draft, `${JSON.stringify(newKeys(), null, 2)}\n`, { mode: 0o600, flush: true });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Policy } from "../../runtime/policy.js";
 import { OBJECTS } from "../../worker/bindings.js";
@@ -22,13 +22,17 @@ export interface LocalGatewayOptions {
  */
 export async function startLocalGateway(options: LocalGatewayOptions): Promise<Workerd> {
   const { policy, reset, variables, stateFolder, port } = options;
+  // Calls that wait for approval are in it, with nothing redacted.
+  const storageFolder = join(stateFolder, "objects");
+  if (mkdirSync(storageFolder, { recursive: true, mode: 0o700 }))
+    writeFileSync(join(storageFolder, ".gitignore"), "*\n");
   const lock = await lockState(stateFolder);
   try {
     const workerd = await startWorkerd({
       files: workerFiles({ wasm: readFileSync(packageFile("dist/kernel.wasm")), image: policy.image(), reset }),
       variables,
       objects: Object.values(OBJECTS),
-      storageFolder: join(stateFolder, "objects"),
+      storageFolder,
       port,
       onSpawn: (pid) => lock.noteHolder({ pid }),
     });

@@ -3,11 +3,15 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { Miniflare } from "miniflare";
 import type { Variables } from "../../worker/settings.js";
 import { Failure } from "../support/failure.js";
 import { LOOPBACK } from "./state-lock.js";
 import { COMPATIBILITY } from "./worker-files.js";
+
+/** Notes for workerd's own developers, its native stacks, and a fault that gets a plain message below. */
+const RUNTIME_NOISE = /: NOSENTRY |^stack: |::bind\(.*Address already in use/;
 
 export interface WorkerdOptions {
   /** The Worker's modules by file name, the entry first. */
@@ -52,7 +56,9 @@ export async function startWorkerd(options: WorkerdOptions): Promise<Workerd> {
     unsafeDirectSockets: [{ host: LOOPBACK, port: options.port }],
     stripCfConnectingIp: false,
     handleRuntimeStdio(stdout: NodeJS.ReadableStream, stderr: NodeJS.ReadableStream) {
-      for (const output of [stdout, stderr]) output.on("data", (text) => process.stderr.write(text));
+      for (const input of [stdout, stderr]) {
+        createInterface({ input }).on("line", (line) => RUNTIME_NOISE.test(line) || console.error(line));
+      }
     },
   });
   try {

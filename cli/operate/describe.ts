@@ -51,7 +51,8 @@ function describeActivation(version: PolicyVersion): string {
 
 function versionText(version: PolicyVersion): string {
   const name = version.name ? `${version.name}, ` : "";
-  return `version ${version.version} (${name}${shortHash(version)}), from a ${version.source} by ${version.author}`;
+  const author = version.source === "deployment" ? "" : ` by ${version.author}`;
+  return `version ${version.version} (${name}${shortHash(version)}), from a ${version.source}${author}`;
 }
 
 function shortHash({ hash }: PolicyVersion): string {

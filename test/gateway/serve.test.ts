@@ -61,6 +61,9 @@ test("serve keeps its state to itself, ends with its workerd, and recovers", asy
 
   const first = await serve("--upstream", upstream.url);
   expect((await refund(first)).status).toBe(200);
+  expect((await remit(`serve policy.yaml --state other --port ${new URL(first.url).port}`)).stderr).toMatch(
+    /^error: port \d+ is in use/,
+  );
   expect(await remit("serve policy.yaml --port 0")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("in use by another"),
@@ -78,7 +81,12 @@ test("serve keeps its state to itself, ends with its workerd, and recovers", asy
   process.kill(second.workerd, "SIGKILL");
   expect(await second.ended).toEqual([[1, null], expect.stringContaining("workerd ended")]);
 
-  const third = await serve();
+  writeFileSync(join(cwd, "policy.yaml"), POLICY.replace("id: customer-day", "id: renamed"));
+  expect(await remit("serve policy.yaml --port 0")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("customer-day"),
+  });
+  const third = await serve("--reset");
   third.child.kill("SIGTERM");
   expect((await third.ended)[1]).not.toContain("error");
   await expect.poll(isServing).toBe(false);
@@ -153,6 +161,7 @@ test.each([
     "serve policy.yaml --upstream http://127.0.0.1:9 --write-header Key:${REMIT_UNSET}",
     "REMIT_UNSET, which is not set",
   ],
+  ["serve policy.yaml --jwks http://login.example --issuer a --audience b", "must use https"],
   ["stop", "no guard's state in .remit"],
   ["deploy policy.yaml --decide-only", "--new-keys"],
 ])("`remit %s` is wrong usage", async (line, message) => {
