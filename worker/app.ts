@@ -4,6 +4,7 @@ import { errorResponse, Problem } from "./problem.js";
 import type { App, Route } from "./route.js";
 import { planRoute, toolRoute, traceRoute } from "./routes/calls.js";
 import { decideRoute } from "./routes/decide.js";
+import { health } from "./routes/health.js";
 import { mcpRoute } from "./routes/mcp.js";
 import { operationRoutes } from "./routes/operations.js";
 
@@ -12,10 +13,7 @@ const ROUTES: Route[] = [decideRoute, toolRoute, mcpRoute, planRoute, traceRoute
 
 export function createApp(gatewayFor: GatewayFor): App {
   const app: App = new Hono();
-  app.get("/healthz", (context) => {
-    gatewayFor(context.env);
-    return context.json({ status: "ok" });
-  });
+  app.get("/healthz", (context) => health(gatewayFor(context.env)));
 
   for (const { methods, path, handle } of ROUTES) {
     app.all(path, async (context) => {

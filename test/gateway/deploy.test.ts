@@ -12,6 +12,7 @@ import { startWorkerd } from "../../cli/gateway/workerd.js";
 import { loadPolicy } from "../../compiler/index.js";
 import { OBJECTS } from "../../worker/bindings.js";
 import { folderWith, ROOT, remit } from "../support/cli.js";
+import { startUpstream } from "../support/gateway.js";
 
 /** The first test builds it, and the second deploys it too, which saves a run of `asc`. */
 const MODULE = join(ROOT, ".wrangler/gateway/policy.wasm");
@@ -51,7 +52,9 @@ test("wrangler.toml deploys a working gateway, with the settings that `serve` ru
 test("`remit deploy` uploads credentials as secrets, and leaves them nowhere else", async () => {
   const cwd = folderWith();
   const keys = openKeys(join(cwd, "state"));
-  const settings = ["--upstream", "https://api.example", "--write-header", "X-Api-Key: ${KEY}", "--state", "state"];
+  const upstream = await startUpstream();
+  onTestFinished(upstream.stop);
+  const settings = ["--upstream", upstream.url, "--write-header", "X-Api-Key: ${KEY}", "--state", "state"];
   const wranglerArguments = ["--outdir", join(cwd, "out"), "--outfile", join(cwd, "upload")];
   const { status, stdout, stderr } = remit(["deploy", MODULE, "--dry-run", ...settings, "--", ...wranglerArguments], {
     cwd,

@@ -173,3 +173,13 @@ test("under load, a pushed policy applies when `push` returns, and counters carr
   expect((await call(spender, "refund", { case_id: "push-3", amount: 100.01 })).status).toBe(429);
   expect((await call(spender, "refund", { case_id: "push-3", amount: 100 })).status).toBe(200);
 });
+
+test("a deployment that would orphan a limit stops calls and fails the health check, until it is put right", async () => {
+  const [token] = await tokens(1);
+  const statuses = async () => [(await fetch(`${gateway.url}/healthz`)).status, (await call(token, "echo", {})).status];
+  expect(await statuses()).toEqual([200, 200]);
+  await gateway.restart(POLICY.replace("id: customer-day", "id: renamed"));
+  expect(await statuses()).toEqual([503, 503]);
+  await gateway.operate("policy.push", { image: Buffer.from(policyFrom(POLICY).image()).toString("base64") });
+  expect(await statuses()).toEqual([200, 200]);
+});

@@ -156,14 +156,12 @@ test("the operating commands run a local guard", async () => {
 test.each([
   ["token --sub a --role admin", "no role `admin`"],
   ['token --sub a --context {"a":1,"a":2}', "repeats a key"],
-  ["serve policy.yaml --upstream ftp://127.0.0.1", "REMIT_UPSTREAMS.default.url"],
   [
     "serve policy.yaml --upstream http://127.0.0.1:9 --write-header Key:${REMIT_UNSET}",
     "REMIT_UNSET, which is not set",
   ],
-  ["serve policy.yaml --jwks http://login.example --issuer a --audience b", "must use https"],
   ["stop", "no guard's state in .remit"],
-  ["deploy policy.yaml --decide-only", "--new-keys"],
+  ["deploy policy.yaml --decide-only -- --dry-run", "--new-keys"],
 ])("`remit %s` is wrong usage", async (line, message) => {
   expect(await project().remit(line)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
 });

@@ -1,9 +1,19 @@
 import * as z from "zod";
+import { activePolicy } from "../decide.js";
 import { toControl } from "../messages.js";
+import type { Host } from "../ports.js";
+import { OperationError } from "../views.js";
 import { image, limit, name, note, STAFF } from "./fields.js";
 import { operation } from "./operation.js";
 
 const reset = z.boolean().optional().describe("accept that counters or idempotency keys start afresh");
+
+/** A stop on a misspelt name would look like success while the tool runs on. */
+async function requireTool(host: Host, tool: string): Promise<void> {
+  if (!tool.includes("*") && (await activePolicy(host)).manifest(tool)) return;
+  const fault = `The active policy has no tool named ${JSON.stringify(tool)}, so nothing was stopped.`;
+  throw new OperationError("not_found", `${fault} Give one tool's exact name, or none to stop all writes.`);
+}
 
 export const controlOperations = {
   status: operation({
@@ -21,7 +31,10 @@ export const controlOperations = {
       tool: name.optional().describe("stop only this tool"),
       reason: z.string().max(4000).optional().describe("why, as agents will be told"),
     }),
-    run: (host, input, act) => toControl(host.transport)("stop", { ...input, ...act }),
+    async run(host, input, act) {
+      if (input.tool !== undefined) await requireTool(host, input.tool);
+      return toControl(host.transport)("stop", { ...input, ...act });
+    },
   }),
   resume: operation({
     summary: "Lift the stop on all writes, or on one tool",

@@ -52,6 +52,7 @@ export function controlTests(start) {
 
   test("one tool can be stopped, and every act is on the record", async () => {
     const world = await start(shop(), QUICK);
+    await expect(world.operate("stop", { tool: "tags" })).rejects.toMatchObject({ code: "not_found" });
     await world.operate("stop", { tool: "tag" });
     expect([await world.call("tag"), await world.call("comment")].map(fate)).toEqual(["stopped", "ran"]);
     expect((await world.operate("status")).stops).toMatchObject([{ tool: "tag", by: "olga" }]);

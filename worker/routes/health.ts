@@ -1,0 +1,14 @@
+import { activePolicy } from "../../runtime/guard/front.js";
+import type { Gateway } from "../gateway.js";
+import { Problem } from "../problem.js";
+
+/** Anyone may ask, so the answer says nothing of the policy. */
+export async function health({ host }: Gateway): Promise<Response> {
+  // A gateway that has been given no keys yet cannot open its objects, and is right to refuse everything.
+  if (host.signingSecret) {
+    await activePolicy(host).catch(() => {
+      throw new Problem("unavailable", "No policy is active. `remit status` says why.");
+    });
+  }
+  return Response.json({ status: "ok" });
+}
