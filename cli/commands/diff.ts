@@ -77,5 +77,5 @@ function changeLines({ call, before, after, note }: Change): string[] {
 
 function doubtLine({ direction, tool, rules, cause }: Doubt): string {
   const where = rules.length > 0 ? namedRules(rules.map((id) => ({ id }))) : "its schema";
-  return printable(`  whether \`${tool}\` is ${direction} under ${where}: ${cause}`);
+  return printable(`  whether calls of \`${tool}\` not shown here are ${direction}, under ${where}: ${cause}`);
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { diff, rules, tools } from "./support.js";
 
@@ -49,7 +50,7 @@ describe("rules", () => {
   test("an `if` that is out of reach is named, and one that is unchanged cancels out", () => {
     const guarded = (expression, lte) => ({ rules: rules(["allow", amount({ lte }), { if: expression }]) });
     expect(diff(guarded("args.a * 2 < 9", 5), guarded("args.a*2<9", 5)).verdict).toBe("equivalent");
-    expect(diff(guarded("args.a * 2 < 9", 5), guarded("args.a + args.a < 9", 5))).toMatchObject({
+    expect(diff(guarded("args.a * 2 < 9", 5), guarded("args.a * 3 < 9", 5))).toMatchObject({
       verdict: "cannot decide",
       changes: [],
       doubts: [{ tool: "t", rules: ["allow1"] }, { direction: "stricter" }],
@@ -57,6 +58,18 @@ describe("rules", () => {
     expect(
       diff(guarded("args.amount <= facts.order.total", 5), guarded("args.amount <= facts.order.total", 9)).verdict,
     ).toBe("looser");
+  });
+
+  test("raising the support agent's cap shows a call of each paying tool, with the records that it needs", () => {
+    const text = readFileSync("policies/support.yaml", "utf8");
+    const found = diff(text, text.replace("lte: 500", "lte: 600"));
+    expect([found.doubts, moves(found).map(([, , { tool, args }]) => [tool, args.amount])]).toEqual([
+      [],
+      [
+        ["issue_refund", 600],
+        ["issue_credit", 600],
+      ],
+    ]);
   });
 
   test("a very long list of changes is cut short, and says so", () => {

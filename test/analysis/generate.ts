@@ -40,12 +40,12 @@ const FREE_TEXTS = {
   to: ["x@a.example", "x@a.example, y@b.example", "x@c.example", "x"],
 };
 const EXPRESSIONS = [
-  "args.a == 1",
-  "args.b < 3",
-  "has(args.k)",
-  "args.a != context.a",
-  "args.k",
-  "size(args.list) > 1",
+  "context.a == 1",
+  "context.b < 3",
+  "has(context.k)",
+  "context.a != facts.o.a",
+  "context.k",
+  "size(context.list) > 1",
 ];
 
 /** With `free`, the rules have tests that proofs cannot see inside. */

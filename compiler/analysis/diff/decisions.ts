@@ -42,8 +42,21 @@ export function compareTool(
   const isTool = isInAudiences(space, sides, audiences);
   const tool = audiences[0].name ?? audiences[1].manifest?.name ?? audiences[0].manifest?.name ?? "*";
   const doubt = (direction: Direction, causes: Cause[], cause: Doubt["cause"]) => {
-    const rules = [...new Set(causes.flatMap(({ step }) => step?.rule.id ?? []))];
-    found.doubts.push({ direction, tool, rules, cause });
+    const known = found.doubts.find((one) => one.tool === tool && one.direction === direction && one.cause === cause);
+    const rules = [...new Set([...(known?.rules ?? []), ...causes.flatMap(({ step }) => step?.rule.id ?? [])])];
+    if (known) known.rules = rules;
+    else found.doubts.push({ direction, tool, rules, cause });
+  };
+  const shown = new Set<string>();
+  // Where tests are left free, the kernel may name other rules than the draft did, and so the same ones twice.
+  const show = (change: Change) => {
+    const key = JSON.stringify([
+      change.direction,
+      change.note,
+      ...[change.before, change.after].map(({ action, rule, code }) => [action, rule ?? code]),
+    ]);
+    if (!shown.has(key)) found.changes.push(change);
+    shown.add(key);
   };
   const timesMade = new Map(movesOf(space, sides, walks).map((move) => [move, 0]));
   const reported: Claim[] = [];
@@ -73,7 +86,7 @@ export function compareTool(
       const answer = space.find([isTool, parting.claim, isThisChange], wishes, (call) =>
         confirmMove(move, sides, sides.map(({ judge }) => judge.judge(call)) as Pair<Judgement>),
       );
-      if (answer.kind === "found") found.changes.push(answer.found);
+      if (answer.kind === "found") show(answer.found);
       if (answer.kind === "undecided")
         doubt(move.direction, [parting, ...causes], answer.draft ? "out of reach" : "over budget");
       reported.push(answer.kind === "none" ? circuit.and([isThisChange, parting.claim]) : isThisChange);

@@ -32,8 +32,6 @@ export function diffPolicies(before: CheckedPolicy, after: CheckedPolicy): Polic
   return { verdict, changes, settings, doubts, abridged: [...new Set(found.abridged)] };
 }
 
-/** Each once. */
 function inOrder<Item extends Pick<SettingChange, "direction">>(items: Item[]): Item[] {
-  const distinct = [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
-  return distinct.sort((one, other) => ORDER.indexOf(one.direction) - ORDER.indexOf(other.direction));
+  return items.toSorted((one, other) => ORDER.indexOf(one.direction) - ORDER.indexOf(other.direction));
 }

@@ -29,9 +29,21 @@ export function audiencePairs([before, after]: Pair<Side>): Pair<Audience>[] {
   const byName = new Map(after.audiences.map((audience) => [audience.name, audience]));
   const unnamed = after.audiences.filter(({ name }) => name === undefined);
   return before.audiences.flatMap((audience) => {
-    const partners = audience.name === undefined ? unnamed : [byName.get(audience.name) as Audience];
+    const partners =
+      audience.name === undefined
+        ? unnamed.filter((other) => mayOverlap(audience, other))
+        : [byName.get(audience.name) as Audience];
     return partners.map((partner): Pair<Audience> => [audience, partner]);
   });
+}
+
+/** Patterns that start or end differently have no tool in common. */
+function mayOverlap(...audiences: Pair<Audience>): boolean {
+  const [one = [], other = []] = audiences.map(({ manifest }) => (manifest?.name ?? "*").split("*"));
+  const [start = "", otherStart = "", end = "", otherEnd = ""] = [one[0], other[0], one.at(-1), other.at(-1)];
+  return (
+    (start.startsWith(otherStart) || otherStart.startsWith(start)) && (end.endsWith(otherEnd) || otherEnd.endsWith(end))
+  );
 }
 
 export function isInAudiences(space: CallSpace, [before, after]: Pair<Side>, pair: Pair<Audience>): Claim {

@@ -15,7 +15,7 @@ export function not(claim: Claim): Claim {
 
 export class Circuit {
   readonly search = new Search();
-  private readonly gates = new Map<string, Claim>();
+  private readonly gates = new Map<string | number, Claim>();
   private readonly inputs = new Map<Claim, Claim[]>();
   private readonly named = new Map<string, Claim>();
   private readonly unexplained = new Set<Claim>();
@@ -38,12 +38,9 @@ export class Circuit {
   }
 
   and(claims: Claim[]): Claim {
-    const distinct = new Set(claims);
-    distinct.delete(ALWAYS);
-    if (distinct.has(NEVER) || claims.some((claim) => distinct.has(not(claim)))) return NEVER;
-    const inputs = [...distinct];
+    const inputs = simplified(claims);
     if (inputs.length < 2) return inputs[0] ?? ALWAYS;
-    const key = inputs.sort((left, right) => left - right).join();
+    const key = inputs.length === 2 ? pairNumber(inputs[0] as Claim, inputs[1] as Claim) : inputs.join();
     let gate = this.gates.get(key);
     if (gate === undefined) {
       gate = this.search.variable();
@@ -85,6 +82,27 @@ export class Circuit {
 
   /** States that, for every call, the premises together imply the conclusion. */
   require(premises: Claim[], conclusion: Claim): void {
-    this.search.addClause([...new Set([...premises.map(not), conclusion])]);
+    this.search.addClause(simplified([...premises, not(conclusion)]).map(not));
   }
+}
+
+/** The inputs of an `and` in rising order, each once and without `ALWAYS`; or `NEVER` alone if they cannot all hold. */
+function simplified(claims: Claim[]): Claim[] {
+  const inputs: Claim[] = [];
+  let isRising = true;
+  for (const claim of claims) {
+    if (claim === NEVER) return [NEVER];
+    if (claim === ALWAYS) continue;
+    isRising &&= (inputs.at(-1) ?? ALWAYS) < (claim & ~1);
+    inputs.push(claim);
+  }
+  if (isRising) return inputs;
+  inputs.sort((left, right) => left - right);
+  if (inputs.some((claim, index) => inputs[index + 1] === not(claim))) return [NEVER];
+  return inputs.filter((claim, index) => claim !== inputs[index + 1]);
+}
+
+/** A number of its own for each pair, and a small one, as those make the quickest keys. */
+function pairNumber(lower: number, higher: number): number {
+  return (higher * (higher + 1)) / 2 + lower;
 }
