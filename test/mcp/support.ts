@@ -131,7 +131,10 @@ export async function overHttp(options = {}) {
     let text = "";
     if (response.headers.get("content-type") === "text/event-stream") {
       const parser = createParser({
-        onEvent: ({ data }) => (isResponse(data) ? (text = data) : proxy.events.push(data)),
+        onEvent({ data }) {
+          if (isResponse(data)) text = data;
+          else proxy.events.push(data);
+        },
       });
       for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) parser.feed(chunk);
     } else text = await response.text();
