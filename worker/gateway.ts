@@ -1,8 +1,10 @@
 // What the Worker and its objects need to serve a request, made once for each set of bindings.
 
+import type { Hooks } from "../runtime/guard/hooks/ports.js";
 import type { Deployment, Host, ToolRunner } from "../runtime/guard/ports.js";
 import { DEFAULT_SETTINGS, type Settings as GuardSettings } from "../runtime/guard/settings.js";
 import { httpForwarder } from "../runtime/http/forward.js";
+import { webHooks } from "../runtime/http/hooks.js";
 import { type Upstream, type Upstreams, upstreamRunner } from "../runtime/http/upstream.js";
 import { mcpForwarder } from "../runtime/mcp/http/forward.js";
 import type { JsonReader } from "../runtime/policy.js";
@@ -18,6 +20,7 @@ export interface Gateway {
   authenticator: Authenticator;
   upstreams: Upstreams;
   tools: ToolRunner;
+  hooks: Hooks;
 }
 
 /** Throws a `SettingsError` if the variables are invalid. */
@@ -42,6 +45,7 @@ function makeGateway(deployment: Deployment, environment: object): Gateway {
     json,
     authenticator: new Authenticator(settings, json),
     upstreams,
+    hooks: webHooks(settings.REMIT_HOOKS),
     tools: upstreamRunner(upstreams, { http: (upstream) => httpForwarder(upstream, json), mcp: mcpForwarder }),
   };
 }

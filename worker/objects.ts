@@ -30,11 +30,11 @@ export function objectClass(kind: Address["kind"], gatewayFor: GatewayFor): Obje
     #open(name: string): GuardObject {
       if (this.#object) return this.#object;
       const { storage } = this.ctx;
-      const { host, tools } = gatewayFor(this.env);
+      const { host, tools, hooks } = gatewayFor(this.env);
       if (storage.kv.get(NAME_KEY) === undefined) storage.kv.put(NAME_KEY, name);
       // Nothing leaves an object before its writes are durable, the alarm included, so there is no need to wait.
       const setAlarm = (delayMs: number): void => void storage.setAlarm(Date.now() + delayMs);
-      this.#object = createObject({ kind, name }, { ...host, tools, sql: sqlOf(storage), setAlarm });
+      this.#object = createObject({ kind, name }, { ...host, tools, hooks, sql: sqlOf(storage), setAlarm });
       return this.#object;
     }
   };

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { DEFAULT_SETTINGS, type Settings as GuardSettings } from "../runtime/guard/settings.js";
+import { HOOK_ADDRESS_RULE, isHookAddress } from "../runtime/http/hooks.js";
 
 const DEFAULT_TIMEOUT_MS = 20_000;
 const MIN_SECRET_LENGTH = 32;
@@ -24,6 +25,13 @@ const headers = z
   .record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\x20-\x7e]+$/, "must be one line of ASCII"))
   .default({});
 
+const hookAddress = z.string().refine(isHookAddress, HOOK_ADDRESS_RULE);
+const veto = z.strictObject({
+  name: z.string().min(1),
+  url: hookAddress,
+  tools: z.array(z.string()).min(1).optional(),
+});
+
 const guardSettingNames = [...Object.keys(DEFAULT_SETTINGS), "traceRetentionMs"] as (keyof GuardSettings)[];
 
 const variables = z
@@ -39,6 +47,8 @@ const variables = z
     REMIT_UPSTREAMS: json(z.record(z.string(), upstream)).default({}),
     /** For each upstream, the headers that carry its credentials. */
     REMIT_UPSTREAM_HEADERS: json(z.record(z.string(), z.strictObject({ read: headers, write: headers }))).default({}),
+    /** A secret, since the addresses may hold credentials. */
+    REMIT_HOOKS: json(z.strictObject({ vetoes: z.array(veto), webhook: hookAddress }).partial()).default({}),
     /** Signs the trace. */
     REMIT_SIGNING_SECRET: z.string().min(MIN_SECRET_LENGTH).optional(),
     /** Any of the guard's own settings. */
@@ -58,7 +68,7 @@ export type Settings = z.output<typeof variables>;
 export type Variables = { [Name in keyof Settings]?: string };
 
 /** The variables that a deployment stores as secrets. */
-export const SECRET_VARIABLES: (keyof Settings)[] = ["REMIT_UPSTREAM_HEADERS", "REMIT_SIGNING_SECRET"];
+export const SECRET_VARIABLES: (keyof Settings)[] = ["REMIT_UPSTREAM_HEADERS", "REMIT_HOOKS", "REMIT_SIGNING_SECRET"];
 
 /** The message names the variable and its fault, and never quotes a value. */
 export class SettingsError extends Error {}

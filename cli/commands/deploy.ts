@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { compile } from "../../compiler/index.js";
 import { DEFAULT_STATE } from "../gateway/arguments.js";
+import { checkVetoTools } from "../gateway/hook-options.js";
 import { type GatewayKeys, hasKeys, newKeys, openKeys } from "../gateway/keys.js";
 import {
   addSettingsOptions,
@@ -69,6 +70,7 @@ async function deploy(path: string, wranglerArguments: string[], options: Deploy
   if (missing && !options.decideOnly)
     console.error(`warning: no --upstream is named \`${missing}\`, so its tools can be decided but not run`);
 
+  checkVetoTools(policy, options);
   const variables = variablesFrom(options, keysFor(stateFolder, options));
   const wasm = checked ? (await withProgress("Compiling", () => compile(checked))).wasm : readFileSync(path);
   const deployment = { wasm, reset, deploymentId: new Date().toISOString() };

@@ -3,6 +3,7 @@ import type { Call } from "../../runtime/decision.js";
 import type { StatusView } from "../../runtime/guard/views.js";
 import type { Policy } from "../../runtime/policy.js";
 import { DEFAULT_STATE } from "../gateway/arguments.js";
+import { checkVetoTools } from "../gateway/hook-options.js";
 import { type GatewayKeys, openKeys } from "../gateway/keys.js";
 import { startLocalGateway } from "../gateway/local-gateway.js";
 import {
@@ -49,6 +50,7 @@ async function serve(path: string, options: ServeOptions): Promise<void> {
   const port = Number(options.port);
   if (!/^\d+$/.test(options.port) || port > 65_535) throw new UsageError(`${options.port} is not a port`);
   const { policy } = await openPolicy(path);
+  checkVetoTools(policy, options);
   const keys = openKeys(options.state);
   const variables = variablesFrom(options, keys);
   const workerd = await startLocalGateway({

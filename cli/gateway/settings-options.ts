@@ -1,14 +1,15 @@
 // The options that `serve` and `deploy` share, and the Worker's variables that they become.
 
 import type { Command } from "commander";
-import { DEFAULT_UPSTREAM, upstreamName } from "../../runtime/http/upstream.js";
+import { upstreamName } from "../../runtime/http/upstream.js";
 import type { Policy } from "../../runtime/policy.js";
 import { readSettings, SettingsError, type Variables } from "../../worker/settings.js";
 import { UsageError } from "../support/failure.js";
-import { durationMs, repeated } from "./arguments.js";
+import { byName, durationMs, repeated, withVariables } from "./arguments.js";
+import { addHookOptions, type HookOptions, hooksFrom } from "./hook-options.js";
 import { type GatewayKeys, publicKeySet } from "./keys.js";
 
-export interface SettingsOptions {
+export interface SettingsOptions extends HookOptions {
   upstream?: string[];
   kind?: string[];
   readHeader?: string[];
@@ -25,14 +26,15 @@ export interface SettingsOptions {
 }
 
 export function addSettingsOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup("Upstreams (each option repeats; without NAME= it is for the default upstream):")
     .option("--upstream <[name=]url>", "a server that runs tools", repeated)
     .option("--kind <[name=]kind>", "what it speaks: http (the default) or mcp", repeated)
     .option("--read-header <[name=]header>", "a credential for reads, as 'Authorization: Bearer ${VARIABLE}'", repeated)
     .option("--write-header <[name=]header>", "a credential for writes, in the same form", repeated)
     .option("--timeout <[name=]duration>", "how long to wait for an answer (default: 20s)", repeated)
-    .option("--honours-keys <[name=]duration>", "how long the upstream itself honours an Idempotency-Key", repeated)
+    .option("--honours-keys <[name=]duration>", "how long the upstream itself honours an Idempotency-Key", repeated);
+  return addHookOptions(command)
     .optionsGroup("Credentials from an identity provider:")
     .option("--jwks <url>", "where the provider publishes its keys")
     .option("--issuer <issuer>", "the `iss` of its tokens")
@@ -57,7 +59,9 @@ export function variablesFrom(options: SettingsOptions, keys: GatewayKeys): Vari
       keyRetentionMs: optionalMs(options.keepKeys),
       traceRetentionMs: optionalMs(options.keepTraces),
       approvalMs: optionalMs(options.approvalsLast),
+      hookTimeoutMs: optionalMs(options.hookTimeout),
     }),
+    REMIT_HOOKS: JSON.stringify(hooksFrom(options)),
     ...upstreamVariables(options),
   });
 }
@@ -103,23 +107,10 @@ function upstreamVariables(options: SettingsOptions): Variables {
   };
 }
 
-function byName(values: string[] = []): [name: string, value: string][] {
-  return values.map((text) => {
-    const [, name = DEFAULT_UPSTREAM, value = ""] = /^(?:([\w.-]+)=)?(.*)$/s.exec(text) ?? [];
-    return [name, value];
-  });
-}
-
-/** `${NAME}` is read from the environment, which keeps a secret out of the shell's history and the process list. */
 function parseHeader(line: string): Record<string, string> {
   const [, name, template] = /^([^:\s]+):(.*)$/s.exec(line) ?? [];
   if (!name || !template) throw new UsageError("a header is not in the form 'Name: value'");
-  const value = template.replace(/\$\{(\w+)\}/g, (_, variable: string) => {
-    const text = process.env[variable]?.trim();
-    if (!text) throw new UsageError(`the header ${name} uses the variable ${variable}, which is not set`);
-    return text;
-  });
-  return { [name]: value.trim() };
+  return { [name]: withVariables(template, `the header ${name}`).trim() };
 }
 
 function checked(variables: Variables): Variables {

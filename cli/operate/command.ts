@@ -45,20 +45,23 @@ function defineOperation(command: Command, name: OperationName): void {
   const givenValues = parameters.map((parameter) => addParameter(command, parameter));
   command.description(`${operation.summary}. Needs the role ${operation.roles.join(" or ")}.`);
   command.summary(operation.summary.replace(/^./, (letter) => letter.toLowerCase()));
+  if (name === "policy.push")
+    command.option("--candidate", "only judge calls with it in shadow, as `candidate set` does");
   if (operation.kind !== "lines") command.option("--json", "print the answer as JSON");
 
   addTargetOptions(command).action(async () => {
-    const options = command.opts<TargetOptions & { json?: boolean }>();
+    const options = command.opts<TargetOptions & { json?: boolean; candidate?: boolean }>();
+    const chosen = options.candidate ? "candidate.set" : name;
     const input: Record<string, unknown> = {};
     for (const [index, { field, read }] of parameters.entries()) {
       const given = givenValues[index]?.();
-      input[field.name] = typeof given === "string" ? await read(given) : given;
+      if (given !== undefined) input[field.name] = typeof given === "string" ? await read(given) : given;
     }
     await withTarget(options, async (target) => {
-      const output = await target.operate(name, input);
+      const output = await target.operate(chosen, input);
       if (operation.kind === "lines") await printLines(output as AsyncIterable<string>);
       else if (options.json) printJson(output);
-      else print(describeOutput(name, output));
+      else print(describeOutput(chosen, output));
     }).catch(rethrowAsFailure);
   });
 }
@@ -66,6 +69,14 @@ function defineOperation(command: Command, name: OperationName): void {
 function parameterFor(field: InputField): Parameter {
   const { name, description: help } = field;
   if (name === "image") return { field, word: "policy", help: POLICY_HELP, read: imageOf };
+  if (name === "since" || name === "until") {
+    return {
+      field,
+      word: name,
+      help: help.replace(/, in milliseconds.*/, ": a date, or how long ago, as 2h"),
+      read: timeOf,
+    };
+  }
   const word = name.replace(/Ms$/, "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   if (name.endsWith("Ms"))
     return { field, word, help: help.replace("many more milliseconds", "much more time, as 30m"), read: durationMs };
@@ -83,6 +94,17 @@ function addParameter(command: Command, { field, word, help }: Parameter): () =>
   const option = new Option(field.type === "boolean" ? `--${word}` : `--${word} <${word}>`, help);
   command.addOption(field.choices ? option.choices(field.choices) : option);
   return () => command.getOptionValue(option.attributeName());
+}
+
+/** `2h` ago, or a date as ISO 8601 writes it. Without a zone it is in UTC, as the times that are printed are. */
+function timeOf(text: string): number {
+  const [, day, clock = "00:00", zone = "Z"] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/i.exec(text.trim()) ?? [];
+  if (!day && /^\d[\d.]*\s*[a-z]/i.test(text)) return Math.max(0, Date.now() - durationMs(text));
+  const time = Date.parse(`${day}T${clock}${zone.toUpperCase()}`);
+  if (Number.isNaN(time))
+    throw new UsageError(`${printable(text)} is not a time`, "write 2h for two hours ago, or 2027-01-31T09:00");
+  return time;
 }
 
 async function imageOf(path: string): Promise<string> {

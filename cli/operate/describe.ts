@@ -3,19 +3,31 @@
 import type { OperationName, OperationOutput } from "../../runtime/guard/operations/index.js";
 import type { ApprovalView, PolicyVersion, Stop } from "../../runtime/guard/views.js";
 import { colors } from "../support/color.js";
-import { printable } from "../support/text.js";
-import { layOut, table } from "./layout.js";
+import { counted, printable } from "../support/text.js";
+import { candidateText, REPORT_DESCRIPTIONS } from "./describe-reports.js";
+import { layOut, shortHash, table } from "./layout.js";
 
-const SHORT_HASH_LENGTH = 12;
+export type Descriptions = { [Name in OperationName]?: (output: OperationOutput<Name>) => string };
 
-const DESCRIPTIONS: { [Name in OperationName]?: (output: OperationOutput<Name>) => string } = {
-  status: ({ policy, stops, ...rest }) =>
-    layOut({ policy: policy ? versionText(policy) : "none", stopped: stoppedText(stops) || "nothing", ...rest }),
+const DESCRIPTIONS: Descriptions = {
+  ...REPORT_DESCRIPTIONS,
+  status: ({ policy, stops, candidate, unvalidatedChanges, ...rest }) =>
+    layOut({
+      policy: policy ? versionText(policy) : "none",
+      candidate: candidate && candidateText(candidate),
+      stopped: stoppedText(stops) || "nothing",
+      cooldown:
+        unvalidatedChanges > 0
+          ? `on, until ${counted(unvalidatedChanges, "change is", "changes are")} validated`
+          : undefined,
+      ...rest,
+    }),
   stop: describeStops,
   resume: describeStops,
   "policy.push": describeActivation,
   "policy.rollback": describeActivation,
-  "policy.versions": ({ versions }) => layOut({ versions: versions.map((row) => ({ ...row, hash: shortHash(row) })) }),
+  "policy.versions": ({ versions }) =>
+    layOut({ versions: versions.map((row) => ({ ...row, hash: shortHash(row.hash) })) }),
   "approvals.list": ({ approvals }) => approvals.map(describeApproval).join("\n\n") || "No call waits for an answer.",
   "approvals.show": describeApproval,
   "approvals.approve": describeAnswer,
@@ -52,11 +64,7 @@ function describeActivation(version: PolicyVersion): string {
 function versionText(version: PolicyVersion): string {
   const name = version.name ? `${version.name}, ` : "";
   const author = version.source === "deployment" ? "" : ` by ${version.author}`;
-  return `version ${version.version} (${name}${shortHash(version)}), from a ${version.source}${author}`;
-}
-
-function shortHash({ hash }: PolicyVersion): string {
-  return hash.slice(0, SHORT_HASH_LENGTH);
+  return `version ${version.version} (${name}${shortHash(version.hash)}), from a ${version.source}${author}`;
 }
 
 /** A reviewer sees the exact call, so nothing is shortened. */

@@ -6,6 +6,8 @@ import { alignColumns, printable } from "../support/text.js";
 /** The fields that hold milliseconds since 1970. */
 const TIME_FIELD = /^(time|requested|expires|started|updated|since|until)$/;
 
+const SHORT_HASH_LENGTH = 12;
+
 type Fields = Record<string, unknown>;
 
 /** An object as a line for each field. A list of objects becomes a table. */
@@ -28,9 +30,17 @@ export function table(rows: object[], columns = [...new Set(rows.flatMap(Object.
   return alignColumns([filled.map((name) => colors.dim(label(name))), ...cells]).join("\n");
 }
 
+export function timeText(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+/, "");
+}
+
+export function shortHash(hash: string): string {
+  return hash.slice(0, SHORT_HASH_LENGTH);
+}
+
 function cell(name: string, value: unknown): string {
   if (value === undefined || value === null) return "";
-  if (typeof value === "number" && TIME_FIELD.test(name)) return new Date(value).toISOString().replace(/\.\d+/, "");
+  if (typeof value === "number" && TIME_FIELD.test(name)) return timeText(value);
   if (Array.isArray(value)) return value.map((item) => cell(name, item)).join(", ");
   if (typeof value !== "object") return printable(String(value));
   const members = Object.entries(value).map(([key, member]) => [label(key), cell(key, member)]);

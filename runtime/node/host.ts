@@ -1,6 +1,7 @@
 // The guard's ports in Node: every object in one SQLite file, and messages as plain function calls.
 
 import { join } from "node:path";
+import type { Hooks } from "../guard/hooks/ports.js";
 import { toControl, toSession } from "../guard/messages.js";
 import { createObject } from "../guard/objects.js";
 import type { Address, Deployment, GuardObject, Host, ToolRunner } from "../guard/ports.js";
@@ -20,6 +21,7 @@ export interface LocalOptions {
   state: string;
   deployment: Deployment;
   tools: ToolRunner;
+  hooks?: Hooks;
   settings: Settings;
   now: () => number;
 }
@@ -113,10 +115,11 @@ export class LocalHost {
 
   private create(address: Address): GuardObject {
     const { host, alarms, database, process } = this;
-    const { tools } = this.options;
+    const { tools, hooks } = this.options;
     return createObject(address, {
       ...host,
       sql: database,
+      hooks,
       tools: {
         async run(request) {
           if (request.manifest.class !== "observe") await database.flush();

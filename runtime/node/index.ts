@@ -4,6 +4,7 @@ import type { ToolRunner } from "../guard/ports.js";
 import { DEFAULT_SETTINGS, type Settings } from "../guard/settings.js";
 import type { Policy } from "../policy.js";
 import { Guard } from "./guard.js";
+import { type HookOptions, hooksOf } from "./hooks.js";
 import { LocalHost } from "./host.js";
 import { runnerOf, type Tool } from "./tools.js";
 
@@ -13,9 +14,10 @@ export type { Settings } from "../guard/settings.js";
 export { type Verification, verifyExport } from "../guard/trace/verify.js";
 export { type Actor, OperationError } from "../guard/views.js";
 export type { Guard, GuardCall, GuardResult } from "./guard.js";
+export type { VetoOption } from "./hooks.js";
 export { NotRun, type Tool } from "./tools.js";
 
-export interface GuardOptions {
+export interface GuardOptions extends HookOptions {
   policy: Policy;
   /** A folder, made on first use, or `":memory:"`. */
   state: string;
@@ -38,7 +40,14 @@ export async function openGuard(options: GuardOptions): Promise<Guard> {
   if (typeof state !== "string" || !state) throw new TypeError('`state` must be a folder, or ":memory:".');
   const deployment = { policy, id: activate ? policy.info.hash : undefined, reset };
   return new Guard(
-    await LocalHost.open({ state, deployment, tools: runner, settings: settingsOf(options.settings), now: clock }),
+    await LocalHost.open({
+      state,
+      deployment,
+      tools: runner,
+      hooks: hooksOf(options, policy),
+      settings: settingsOf(options.settings),
+      now: clock,
+    }),
   );
 }
 

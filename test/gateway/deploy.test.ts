@@ -68,7 +68,7 @@ test("`remit deploy` uploads credentials as secrets, and leaves them nowhere els
   expect(upload).not.toContain(keys.credentials.d);
   const { bindings } = JSON.parse(/^\{"main_module".*/m.exec(upload)[0]);
   const secrets = bindings.filter(({ type }) => type === "secret_text").map(({ name }) => name);
-  expect(secrets.sort()).toEqual(["REMIT_SIGNING_SECRET", "REMIT_UPSTREAM_HEADERS"]);
+  expect(secrets.sort()).toEqual(["REMIT_HOOKS", "REMIT_SIGNING_SECRET", "REMIT_UPSTREAM_HEADERS"]);
 
   const variables = Object.fromEntries(bindings.filter(({ text }) => text).map(({ name, text }) => [name, text]));
   await expectToDecide(join(cwd, "out"), variables, keys);

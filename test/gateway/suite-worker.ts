@@ -1,6 +1,7 @@
 // The gateway's Durable Objects under the control of a test: its policy, its tools, its clock and its crashes.
 // Each test has a world of its own, whose objects are named apart from those of the others.
 
+import { webHooks } from "../../runtime/http/hooks.js";
 import { loadModule } from "../../runtime/load.js";
 import { OBJECTS } from "../../worker/bindings.js";
 import { hostOf } from "../../worker/gateway.js";
@@ -11,10 +12,10 @@ const HOUR_MS = 3_600_000;
 
 let world;
 
-function openWorld(environment, { image, settings, signingSecret, toolsUrl }) {
+function openWorld(environment, { image, settings, signingSecret, toolsUrl, hooks = {} }) {
   const id = crypto.randomUUID();
   const policy = loadModule(kernel, Buffer.from(image, "base64"));
-  const opened = { id, aheadMs: 0, touched: new Map() };
+  const opened = { id, aheadMs: 0, hooks: webHooks(hooks), touched: new Map() };
   const namespaces = Object.values(OBJECTS).map(({ binding }) => {
     const getByName = (name) => {
       const stub = () => environment[binding].getByName(`${id}/${name}`);

@@ -1,5 +1,7 @@
 // What a deployment hangs on the guard from outside: vetoes, and a webhook for new approvals.
 
+import type { Policy } from "../../policy.js";
+
 /** Follows the Standard Webhooks specification, with an Ed25519 signature by the guard's own key. */
 export interface SignedMessage {
   /** JSON text, redacted. */
@@ -26,3 +28,15 @@ export interface Hooks {
 
 /** Its message holds nothing of the hook's address or credentials. */
 export class HookFailure extends Error {}
+
+/** A misspelt tool would go unchecked, and nothing would show it. */
+export function vetoFault({ tools }: Pick<Veto, "tools">, policy: Policy): string | undefined {
+  if (tools === undefined) return undefined;
+  if (!Array.isArray(tools) || tools.length === 0) return "must list at least one tool, or leave the list out";
+  const isKnown = (tool: string) => {
+    const key = typeof tool === "string" ? policy.manifest(tool)?.tool : undefined;
+    return key !== undefined && (key === tool || !tool.includes("*"));
+  };
+  const stranger = tools.findIndex((tool) => !isKnown(tool));
+  return stranger < 0 ? undefined : `names ${JSON.stringify(tools[stranger])}, which is not among the policy's tools`;
+}

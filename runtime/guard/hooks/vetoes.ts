@@ -20,13 +20,13 @@ export async function askVetoes(attempt: Attempt): Promise<Refusal | undefined> 
   const about = { type: "call.check", ...identityOf(attempt), tool: request.tool, class: manifest.class, decision };
   const body = `${JSON.stringify(about).slice(0, -1)},${objectOf(Object.entries(shownParts(attempt))).slice(1)}`;
   const refusals = vetoesFor(attempt).map(async (veto) => {
-    const blocked = (reason: string) => refusal("vetoed", `The check ${veto.name} ${reason}`, { rule: veto.name });
+    const blocked = (reason: string) => refusal("vetoed", `The veto ${veto.name} ${reason}`, { rule: veto.name });
     try {
       const answer = (await sendToHook(session.host, attempt.id, body, veto.check)) as VetoAnswer | undefined;
       if (answer?.veto === false) return undefined;
       if (answer?.veto !== true) throw new HookFailure("Its answer has no `veto` that is true or false.");
       const reason = typeof answer.reason === "string" && answer.reason.trim().slice(0, LONGEST_REASON).toWellFormed();
-      return blocked(`vetoed this call${reason ? `: ${reason}` : "."}`);
+      return blocked(`blocks this call${reason ? `: ${reason}` : "."}`);
     } catch (error) {
       return blocked(`failed, so the call was not run.${error instanceof HookFailure ? ` ${error.message}` : ""}`);
     }

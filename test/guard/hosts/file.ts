@@ -3,9 +3,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { webHooks } from "../../../runtime/http/hooks.js";
 import { LocalHost } from "../../../runtime/node/host.js";
 
-export async function openOnFile({ policy, tools, settings, signingSecret }) {
+export async function openOnFile({ policy, tools, settings, signingSecret, hooks = {} }) {
   const state = mkdtempSync(join(tmpdir(), "remit-guard-"));
   writeFileSync(join(state, "guard.secret"), signingSecret);
   let skewMs = 0;
@@ -14,6 +15,7 @@ export async function openOnFile({ policy, tools, settings, signingSecret }) {
       state,
       deployment: { policy, id: policy.info.hash },
       tools,
+      hooks: webHooks(hooks),
       settings,
       now: () => Date.now() + skewMs,
     });

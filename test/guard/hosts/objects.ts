@@ -1,6 +1,7 @@
 // The guard as Durable Objects run it, in one process: a database for each object, leases, and messages that are copied.
 
 import { createObject } from "../../../runtime/guard/objects.js";
+import { webHooks } from "../../../runtime/http/hooks.js";
 import { SqliteFile } from "../../../runtime/node/database.js";
 import { clockOf, randomHex } from "../../../runtime/node/platform.js";
 
@@ -8,7 +9,7 @@ const copy = (value) => JSON.parse(JSON.stringify(value));
 
 /** `carry(to, message, deliver)` stands between objects, and may lose, repeat or delay what they send. */
 export async function openOnObjects(
-  { policy, tools, settings, signingSecret },
+  { policy, tools, settings, signingSecret, hooks = {} },
   carry = (_to, _message, deliver) => deliver(),
 ) {
   let skewMs = 0;
@@ -40,6 +41,7 @@ export async function openOnObjects(
         },
         transport: { send: async (to, message) => whileAlive(carry)(to, message, () => send(to, message)) },
         tools: { ...tools, run: whileAlive(tools.run) },
+        hooks: webHooks(hooks),
         setAlarm(delayMs) {
           store.alarm = clock.now() + delayMs;
         },

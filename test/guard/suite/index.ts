@@ -2,15 +2,21 @@
 
 import { describe } from "vitest";
 import { approvalTests } from "./approvals.js";
+import { autonomyTests } from "./autonomy.js";
+import { breakerTests } from "./breakers.js";
 import { budgetTests } from "./budgets.js";
+import { candidateTests } from "./candidate.js";
 import { controlTests } from "./control.js";
+import { cooldownTests } from "./cooldown.js";
 import { historyTests } from "./history.js";
+import { hookTests } from "./hooks.js";
 import { hostedTests } from "./hosted.js";
 import { judgingTests } from "./judging.js";
 import { keyTests } from "./keys.js";
 import { limitTests } from "./limits.js";
 import { lookupTests } from "./lookups.js";
 import { planTests } from "./plans.js";
+import { reportTests } from "./reports.js";
 import { traceTests } from "./trace.js";
 import { openWorld } from "./world.js";
 
@@ -24,12 +30,18 @@ const TOPICS = {
   "hosts that run the tool": hostedTests,
   approvals: approvalTests,
   control: controlTests,
+  breakers: breakerTests,
+  "cool-down": cooldownTests,
+  "earned autonomy": autonomyTests,
+  "candidate policy": candidateTests,
+  "vetoes and the webhook": hookTests,
+  "search and stats": reportTests,
   plans: planTests,
   trace: traceTests,
 };
 
 /**
- * `open({ policy, tools, settings, signingSecret })` starts the guard's objects on fresh state, and gives:
+ * `open({ policy, tools, settings, signingSecret, hooks })` starts the guard's objects on fresh state, and gives:
  * - `transport`, which reaches them;
  * - `advance(durationMs)`, which moves their clock on;
  * - `restart()`, which drops them from memory as a crash would;

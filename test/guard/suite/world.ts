@@ -1,14 +1,18 @@
 // What the shared tests drive: a guard on some host, and an upstream that keeps its own record.
 
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { signerFor } from "../../../runtime/guard/crypto.js";
 import * as front from "../../../runtime/guard/front.js";
+import { toSession } from "../../../runtime/guard/messages.js";
+import { sessionName } from "../../../runtime/guard/names.js";
 import { operate } from "../../../runtime/guard/operations/index.js";
 import { DEFAULT_SETTINGS } from "../../../runtime/guard/settings.js";
 import { imageToBase64 } from "../../../runtime/guard/terms.js";
 import { clockOf, randomHex } from "../../../runtime/node/platform.js";
 import { policyFrom } from "../../support/policy.js";
 
+/** Changes wait out a lease. */
+export const SHORT_LEASE = { leaseMs: 150 };
 export const HOUR = 3_600_000;
 export const SIGNING_SECRET = "a secret for tests";
 export const PUBLIC_KEY = signerFor(SIGNING_SECRET).publicKey;
@@ -20,6 +24,9 @@ export const reviewer = (name, ...groups) => ({ name, roles: ["reviewer"], group
 export const reply = (value, status = 200) => ({ kind: "reply", body: textOf(value), isError: status >= 300, status });
 export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 export const pause = (durationMs) => new Promise((resolve) => setTimeout(resolve, durationMs));
+
+/** For what Control learns from reports, and sessions from their next lease. */
+export const eventually = (read) => expect.poll(read, { interval: 10, timeout: 20_000 });
 
 /** `ran`, `replayed`, `admitted`, or the refusal's code. */
 export function fate(outcome) {
@@ -45,7 +52,7 @@ export function held() {
   return Object.assign(tool, { reached, answer: () => settle.answered(reply({ ok: true })) });
 }
 
-export async function openWorld(open, source, settings = {}) {
+export async function openWorld(open, source, { hooks, ...settings } = {}) {
   const policy = policyFrom(source);
   const requests = [];
   /** By tool, a function from the parsed arguments to an answer. */
@@ -58,7 +65,7 @@ export async function openWorld(open, source, settings = {}) {
     keysHonouredMs: ({ upstream }) => (upstream === "honours_keys" ? HOUR : undefined),
   };
   const all = { ...DEFAULT_SETTINGS, inFlightWaitMs: 20_000, reportMs: 50, ...settings };
-  const opened = await open({ policy, tools: runner, settings: all, signingSecret: SIGNING_SECRET });
+  const opened = await open({ policy, tools: runner, settings: all, signingSecret: SIGNING_SECRET, hooks });
   onTestFinished(() => opened.close());
   const { transport } = opened;
   const host = {
@@ -93,6 +100,19 @@ export async function openWorld(open, source, settings = {}) {
     operate: (name, input, actor = OPERATOR) => operate(host, actor, name, input),
     push: (source, more) =>
       operate(host, OPERATOR, "policy.push", { image: imageToBase64(policyFrom(source).image()), ...more }),
+    /** Makes a call, has a reviewer answer it, and repeats it. */
+    async review(answer, tool, args, options) {
+      const { refusal } = await this.call(tool, args, options);
+      await operate(host, reviewer("rita"), `approvals.${answer}`, { id: refusal.approval });
+      return this.call(tool, args, options);
+    },
+    /** Brings Control up to date with every session, and the sessions' terms with Control. */
+    async catchUp() {
+      const { sessions } = await operate(host, OPERATOR, "sessions.list");
+      for (const session of sessions) await toSession(transport, sessionName(session))("catchUp", null);
+      await opened.advance(all.leaseMs);
+    },
+    actions: async (input) => (await operate(host, OPERATOR, "audit.actions", input)).actions.reverse(),
     exported: (input) => lines("audit.export", input),
     records: async (input = { session: "s1" }) => (await lines("audit.records", input)).map((line) => JSON.parse(line)),
   };

@@ -1,0 +1,45 @@
+// The options that give a gateway its vetoes and its webhook.
+
+import type { Command } from "commander";
+import { vetoFault } from "../../runtime/guard/hooks/ports.js";
+import type { WebHooks, WebVeto } from "../../runtime/http/hooks.js";
+import type { Policy } from "../../runtime/policy.js";
+import { UsageError } from "../support/failure.js";
+import { byName, repeated, withVariables } from "./arguments.js";
+
+export interface HookOptions {
+  veto?: string[];
+  vetoTools?: string[];
+  webhook?: string;
+  hookTimeout?: string;
+}
+
+export function addHookOptions(command: Command): Command {
+  return command
+    .optionsGroup("Outside checks and notices (${VARIABLE} in an address is read from the environment):")
+    .option("--veto <[name=]url>", "a check that can block any write; may repeat", repeated)
+    .option("--veto-tools <[name=]tools>", "the tools that it checks instead, with commas between", repeated)
+    .option("--webhook <url>", "where new approvals are announced")
+    .option("--hook-timeout <duration>", "how long a veto or the webhook may take (default: 3s)");
+}
+
+export function hooksFrom(options: HookOptions): WebHooks {
+  const vetoes = new Map<string, WebVeto>();
+  for (const [name, url] of byName(options.veto)) {
+    if (vetoes.has(name)) throw new UsageError(`there are two vetoes named \`${name}\``, "name each, as NAME=URL");
+    vetoes.set(name, { name, url: withVariables(url, `the veto ${name}`) });
+  }
+  for (const [name, list] of byName(options.vetoTools)) {
+    const veto = vetoes.get(name);
+    if (!veto) throw new UsageError(`--veto-tools is for the veto \`${name}\`, which no --veto gives`);
+    veto.tools = [...(veto.tools ?? []), ...list.split(/[\s,]+/).filter(Boolean)];
+  }
+  return { vetoes: [...vetoes.values()], webhook: options.webhook && withVariables(options.webhook, "the webhook") };
+}
+
+export function checkVetoTools(policy: Policy, options: HookOptions): void {
+  for (const veto of hooksFrom(options).vetoes ?? []) {
+    const fault = vetoFault(veto, policy);
+    if (fault) throw new UsageError(`the veto ${veto.name} ${fault}`);
+  }
+}

@@ -1,0 +1,59 @@
+// Vetoes and the webhook at web addresses. An address may hold a secret, so no message quotes one.
+
+import { HookFailure, type Hooks, type SignedMessage, type Veto } from "../guard/hooks/ports.js";
+import { readBounded } from "./body.js";
+
+export const MAX_VETO_ANSWER_BYTES = 64 * 1024;
+
+export interface WebVeto extends Omit<Veto, "check"> {
+  url: string;
+}
+
+export interface WebHooks {
+  vetoes?: WebVeto[];
+  webhook?: string;
+}
+
+/** `fetch` refuses an address with a user name, in a message that quotes it. */
+export function isHookAddress(url: string): boolean {
+  if (!URL.canParse(url)) return false;
+  const { protocol, username, password } = new URL(url);
+  return /^https?:$/.test(protocol) && !username && !password;
+}
+
+export const HOOK_ADDRESS_RULE = "must be an http or https address with no user name or password";
+
+export function webHooks({ vetoes = [], webhook }: WebHooks): Hooks {
+  if (webhook === undefined) return { vetoes: vetoes.map(webVeto) };
+  return {
+    vetoes: vetoes.map(webVeto),
+    webhook: async (message, signal) => (await post(webhook, message, signal)).body?.cancel(),
+  };
+}
+
+export function webVeto({ url, ...veto }: WebVeto): Veto {
+  return {
+    ...veto,
+    check: async (message, signal) =>
+      readVetoAnswer(await readBounded(await post(url, message, signal), MAX_VETO_ANSWER_BYTES)),
+  };
+}
+
+export function readVetoAnswer(bytes: Uint8Array): unknown {
+  if (bytes.length > MAX_VETO_ANSWER_BYTES) throw new HookFailure("Its answer is too long.");
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    throw new HookFailure("Its answer is not JSON.");
+  }
+}
+
+async function post(url: string, { body, headers }: SignedMessage, signal: AbortSignal): Promise<Response> {
+  const request = { method: "POST", body, headers: { ...headers, "content-type": "application/json" }, signal };
+  const response = await fetch(url, { ...request, redirect: "manual" }).catch(() => {
+    throw new HookFailure("It could not be reached.");
+  });
+  if (response.ok) return response;
+  await response.body?.cancel();
+  throw new HookFailure(`It answered with status ${response.status}.`);
+}
