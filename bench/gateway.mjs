@@ -1,5 +1,8 @@
 // The gateway on local workerd, beside a bare and a pass-through Worker.
 // Usage: node bench/gateway.mjs [throughput] [latency] [counts] [growth]    (default: all)
+//
+// Local workerd syncs each commit to the disk on its one thread, so a slow disk hides everything else.
+// TMPDIR=/dev/shm puts the objects' files in memory, and shows what the code costs.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { runLoad, startFixedUpstream } from "./gateway/load.mjs";

@@ -5,7 +5,7 @@ import { Agent, request } from "node:http";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { verifyExport } from "../../runtime/guard/trace/verify.js";
 import { startGateway, startUpstream } from "../support/gateway.js";
 import { policyFrom } from "../support/policy.js";
@@ -19,16 +19,18 @@ let gateway, upstream;
 let gate = Promise.resolve();
 
 beforeAll(async () => {
-  upstream = await startUpstream(({ body }) => gate.then(() => body));
+  upstream = await startUpstream(({ body }) => gate.then(() => body || {}));
   gateway = await startGateway(POLICY, { upstream: [upstream.url], guard: { inFlightWaitMs: 20_000 } });
 });
 
-afterAll(() => Promise.all([agent.destroy(), gateway?.stop(), upstream?.stop()]));
+// workerd closes a connection after five idle seconds, and a request that crosses with that is reset.
+afterEach(() => agent.destroy());
+afterAll(() => Promise.all([gateway?.stop(), upstream?.stop()]));
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 const tokens = (count, context) => times(count, () => gateway.token(freshAgent(context)));
 const effects = (prefix) =>
-  upstream.requests.map(({ body }) => JSON.parse(body).case_id).filter((id) => id?.startsWith(prefix));
+  upstream.requests.map(({ body }) => JSON.parse(body || "{}").case_id).filter((id) => id?.startsWith(prefix));
 
 /** Lighter than `fetch`. A broken connection gives status 0. */
 async function call(token, tool, args) {
@@ -45,8 +47,8 @@ async function call(token, tool, args) {
       isReplay: "idempotent-replayed" in headers,
       body: await text(response),
     };
-  } catch {
-    return { status: 0 };
+  } catch (error) {
+    return { status: 0, body: error.message };
   }
 }
 
@@ -89,7 +91,8 @@ test("200 racing refunds of 40 against a cap of 1,000 give exactly 25", async ()
     call(callers[index % 8], "refund", { case_id: `race-${index}`, amount: 40 }),
   );
   expect(effects("race-")).toHaveLength(25);
-  expect([200, 429].map((status) => answers.filter((answer) => answer.status === status).length)).toEqual([25, 175]);
+  expect(answers.filter(({ status }) => status !== 200 && status !== 429)).toEqual([]);
+  expect(answers.filter(({ status }) => status === 200)).toHaveLength(25);
 });
 
 test("a client's TCP reset neither loses the result nor doubles the effect", async () => {
@@ -176,7 +179,10 @@ test("under load, a pushed policy applies when `push` returns, and counters carr
 
 test("a deployment that would orphan a limit stops calls and fails the health check, until it is put right", async () => {
   const [token] = await tokens(1);
-  const statuses = async () => [(await fetch(`${gateway.url}/healthz`)).status, (await call(token, "echo", {})).status];
+  const statuses = async () => [
+    (await fetch(`${gateway.url}/healthz`)).status,
+    (await call(token, "get_order", { order_id: 1 })).status,
+  ];
   expect(await statuses()).toEqual([200, 200]);
   await gateway.restart(POLICY.replace("id: customer-day", "id: renamed"));
   expect(await statuses()).toEqual([503, 503]);
