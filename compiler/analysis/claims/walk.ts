@@ -25,12 +25,16 @@ export interface Step extends Placement {
   matches: Claim;
 }
 
-export interface Walk {
+export interface WalkSoFar {
   steps: Step[];
   isValid: Claim;
-  /** By layer: its default block counts for the tool, and besides it has no true rule. */
-  governs: Claim[];
+  /** By layer: it governs the tool, and has no true rule. */
   defaultBlocks: Claim[];
+}
+
+export interface Walk extends WalkSoFar {
+  /** By layer: its default block counts for the tool. */
+  governs: Claim[];
   decides: Record<Action, Claim>;
 }
 
@@ -56,30 +60,40 @@ export class Walker {
     });
   }
 
-  walk(space: CallSpace, audience: Audience): Walk {
+  /** `visit` sees each step before later rules have made the circuit larger, and so slower to search. */
+  walk(space: CallSpace, audience: Audience, visit?: (step: Step, soFar: WalkSoFar) => void): Walk {
     const { circuit } = space;
     const isValid = passesSchema(space, audience.manifest?.schema);
     const steps: Step[] = [];
-    const ends: Claim[] = [];
-    const governed = this.placementsFor(audience).map((placements, layer) => {
+    const [ends, governed, defaultBlocks]: [Claim[], Claim[], Claim[]] = [[], [], []];
+    for (const [layer, placements] of this.placementsFor(audience).entries()) {
       let isReached = ALWAYS;
-      for (const placement of placements) {
-        const formula = formulaFor(placement.rule, audience, placement.standsFor);
+      for (const { rule, standsFor } of placements) {
+        const formula = formulaFor(rule, audience, standsFor);
         if (!formula) continue;
         const verity = verityOf(space, formula);
-        const [applies, matches] = [
-          circuit.and([isReached, verity.isPossible]),
-          circuit.and([isReached, verity.isTrue]),
-        ];
-        const info = this.infos.get(placement.rule) as RuleInfo;
-        steps.push({ ...placement, info, layer, formula, verity, applies, matches });
+        const applies = circuit.and([isReached, verity.isPossible]);
+        const matches = circuit.and([isReached, verity.isTrue]);
+        const step = {
+          rule,
+          standsFor,
+          info: this.infos.get(rule) as RuleInfo,
+          layer,
+          formula,
+          verity,
+          applies,
+          matches,
+        };
+        visit?.(step, { steps, isValid, defaultBlocks });
+        steps.push(step);
         isReached = circuit.and([isReached, not(verity.isTrue)]);
       }
+      const tools = governs(placements, audience);
+      const isGoverned = tools ? verityOf(space, tools).isTrue : NEVER;
       ends.push(isReached);
-      const formula = governs(placements, audience);
-      return formula ? verityOf(space, formula).isTrue : NEVER;
-    });
-    const defaultBlocks = governed.map((claim, layer) => circuit.and([claim, ends[layer] as Claim]));
+      governed.push(isGoverned);
+      defaultBlocks.push(circuit.and([isGoverned, isReached]));
+    }
     const noted = (action: Action) => steps.filter(({ rule }) => rule.action === action).map(({ applies }) => applies);
     const block = circuit.or([not(isValid), ...noted("block"), ...defaultBlocks, circuit.and(ends)]);
     const needsPerson = circuit.or(noted("escalate"));

@@ -8,7 +8,7 @@ import { type Audience, audiencesOf } from "../../tables/audience.js";
 import { isInAudience } from "../claims/audience.js";
 import { verityOf } from "../claims/formula.js";
 import { passesSchema } from "../claims/schema.js";
-import { type Step, type Walk, Walker } from "../claims/walk.js";
+import { type Step, Walker, type WalkSoFar } from "../claims/walk.js";
 import { type Claim, NEVER, not } from "../logic/circuit.js";
 import { type Budget, CallSpace } from "../space.js";
 import { namedRules } from "../wording.js";
@@ -44,36 +44,35 @@ export function findDeadRules(policy: CheckedPolicy, budget: Budget): { dead: De
     const placements = walker.placementsFor(audience).flat();
     if (!placements.some(({ rule }) => suspects.has(rule))) continue;
     const space = new CallSpace(budget);
-    const walk = walker.walk(space, audience);
-    const premises = [isInAudience(space, audience, audiences), walk.isValid];
-    for (const step of walk.steps) {
+    const isTool = isInAudience(space, audience, audiences);
+    walker.walk(space, audience, (step, walk) => {
       const suspect = suspects.get(step.rule);
-      if (!suspect) continue;
+      if (!suspect) return;
+      const premises = [isTool, walk.isValid];
       const rivals = rivalsOf(step, walk);
       const answer = space.allows([...premises, step.verity.isTrue, ...rivals.map(({ claim }) => not(claim))]);
       if (answer.kind === "undecided") undecided.push(step.rule);
       if (answer.kind !== "none") {
         suspects.delete(step.rule);
-        continue;
+        return;
       }
       const blamed = rivals.filter(({ claim }) => claim !== NEVER && answer.blamed.includes(not(claim)));
       const { cause, coveredBy } = explain(step, blamed, audience, audiences, new CallSpace(budget));
       if (CAUSES.indexOf(cause) > CAUSES.indexOf(suspect.cause)) suspect.cause = cause;
       suspect.coveredBy = [...new Set([...suspect.coveredBy, ...coveredBy])];
-      if (suspect.decidesUnknowns) continue;
+      if (suspect.decidesUnknowns) return;
       const unknownRivals = rivalsOf(step, walk, true).map(({ claim }) => not(claim));
       suspect.decidesUnknowns = space.allows([...premises, step.verity.isPossible, ...unknownRivals]).kind !== "none";
-    }
+    });
   }
   return { dead: [...suspects.values()], undecided };
 }
 
 /** Where the rule is only unknown, an earlier unknown one that is as strict is named in its place. */
-function rivalsOf(step: Step, walk: Walk, isUnknown = false): Rival[] {
+function rivalsOf(step: Step, walk: WalkSoFar, isUnknown = false): Rival[] {
   const { action } = step.rule;
-  const rivals: Rival[] = action === "block" ? [] : walk.defaultBlocks.slice(0, step.layer).map((claim) => ({ claim }));
+  const rivals: Rival[] = action === "block" ? [] : walk.defaultBlocks.map((claim) => ({ claim }));
   for (const earlier of walk.steps) {
-    if (earlier === step) break;
     // That an overriding rule or a later layer takes a base rule's calls is the point of having them.
     if (earlier.standsFor) continue;
     const { layer, rule, verity, applies } = earlier;
