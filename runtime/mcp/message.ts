@@ -33,6 +33,7 @@ const REQUESTS = new Map([
   ["prompts/get", ["name", "arguments", ...NEXT_ROUND]],
   ["completion/complete", ["ref", "argument", "context"]],
 ]);
+const HANDSHAKE_ONLY = ["initialize", "ping", "logging/setLevel", "resources/subscribe", "resources/unsubscribe"];
 const NOTIFICATIONS = new Map([
   ["notifications/initialized", []],
   ["notifications/cancelled", ["requestId", "reason"]],
@@ -79,8 +80,12 @@ export function readMessage(json: JsonReader, source: JsonSource): ClientMessage
   const params =
     text === undefined || text === "null" ? undefined : knownMembers(json, text, "params", ["_meta", ...known]);
   const meta = dataOf(parsed(params?.get("_meta")));
-  if (params) dropExtensions(params, meta);
-  return { id, method, params, meta, isStateless: isStateless(meta) };
+  const isStateless = meta[Meta.version] === STATELESS_VERSION;
+  if (isStateless && HANDSHAKE_ONLY.includes(method)) {
+    throw new Fault(ErrorCode.methodNotFound, `MCP ${STATELESS_VERSION} has no ${method}.`);
+  }
+  if (params) dropTasks(params, meta);
+  return { id, method, params, meta, isStateless };
 }
 
 /** What can be made of a message that was refused, so that its sender gets an answer and does not wait. */
@@ -109,9 +114,11 @@ export function textParam(params: Members | undefined, name: string): string {
   return value;
 }
 
-export function unsupportedVersion(requested: unknown): Fault {
+/** A later version may have ways to run a tool that the proxy would not see. */
+export function requireKnownVersion(requested: unknown): void {
+  if (typeof requested !== "string" || requested === STATELESS_VERSION || isHandshakeVersion(requested)) return;
   const data = { supported: [STATELESS_VERSION], requested };
-  return new Fault(ErrorCode.unsupportedVersion, "Remit does not know this version of MCP.", { status: 400, data });
+  throw new Fault(ErrorCode.unsupportedVersion, "Remit does not know this version of MCP.", { status: 400, data });
 }
 
 function envelopeOf(json: JsonReader, source: JsonSource): Members {
@@ -127,16 +134,8 @@ function envelopeOf(json: JsonReader, source: JsonSource): Members {
   return members;
 }
 
-function isStateless(meta: Data): boolean {
-  const version = meta[Meta.version];
-  if (typeof version !== "string" || version === STATELESS_VERSION || isHandshakeVersion(version)) {
-    return version === STATELESS_VERSION;
-  }
-  throw unsupportedVersion(version);
-}
-
 /** With the tasks extension a server may answer a call before it is done, and the guard would never see its outcome. */
-function dropExtensions(params: Members, meta: Data): void {
+function dropTasks(params: Members, meta: Data): void {
   const { extensions } = dataOf(meta[Meta.capabilities]);
   if (!("io.modelcontextprotocol/tasks" in dataOf(extensions))) return;
   delete dataOf(extensions)["io.modelcontextprotocol/tasks"];

@@ -39,12 +39,12 @@ export function answerAsServer(policy: Policy, message: ClientMessage): Exchange
       JSON.stringify({ supportedVersions: [STATELESS_VERSION], capabilities: CAPABILITIES, ...STATELESS_RESULT }),
     );
   }
-  if (!isStateless && method === "initialize") {
+  if (method === "initialize") {
     const wanted = parsed(params?.get("protocolVersion"));
     const protocolVersion = isHandshakeVersion(wanted) ? wanted : HANDSHAKE_VERSIONS[0];
     return resultAnswer(JSON.stringify({ protocolVersion, capabilities: CAPABILITIES, serverInfo: IMPLEMENTATION }));
   }
-  if (!isStateless && method === "ping") return resultAnswer("{}");
+  if (method === "ping") return resultAnswer("{}");
   return errorAnswer(ErrorCode.methodNotFound, `This server has no ${method}.`, {
     status: isStateless ? 404 : undefined,
   });

@@ -20,10 +20,18 @@ import {
   type Message,
   type Silence,
 } from "./link.js";
-import { type ClientMessage, Fault, knownMembers, readMessage, salvage, textParam } from "./message.js";
+import {
+  type ClientMessage,
+  Fault,
+  knownMembers,
+  readMessage,
+  requireKnownVersion,
+  salvage,
+  textParam,
+} from "./message.js";
 import { type Feature, featureOf, Offer } from "./offer.js";
-import { itemsOf, parsed } from "./pieces.js";
-import { ErrorCode, Meta } from "./protocol.js";
+import { dataOf, itemsOf, parsed } from "./pieces.js";
+import { ErrorCode, Meta, STATELESS_VERSION } from "./protocol.js";
 import { answerFrom, refusalAnswer, toolAnswerOf } from "./results.js";
 
 const BAD_GATEWAY = 502;
@@ -58,6 +66,7 @@ export async function handleMessage(passage: Passage, source: JsonSource): Promi
   try {
     message = readMessage(passage.host.deployment.policy.json, source);
     passage.inspect(message);
+    requireKnownVersion(message.meta[Meta.version]);
   } catch (error) {
     return refuseMessage(passage, salvage(source), error);
   }
@@ -66,7 +75,7 @@ export async function handleMessage(passage: Passage, source: JsonSource): Promi
     if (exchange.kind === "accepted") return exchange;
     return { ...forClient(exchange), ...addressOf(message) };
   } catch (error) {
-    return refuseMessage(passage, message, error, message.isStateless);
+    return refuseMessage(passage, message, error);
   }
 }
 
@@ -75,7 +84,6 @@ export async function refuseMessage(
   { host, sender }: Parties,
   { id, method, params }: Message,
   error: unknown,
-  isStateless = false,
 ): Promise<Outcome> {
   const refused = refusalFor(error);
   const name = method === "tools/call" ? parsed(params?.get("name")) : undefined;
@@ -86,6 +94,8 @@ export async function refuseMessage(
   const address = addressOf({ id, method });
   if (error instanceof Fault) {
     const status = error.details.status ?? (address.id === undefined ? 400 : undefined);
+    // In a session, a 404 would say that the session has ended.
+    const isStateless = dataOf(parsed(params?.get("_meta")))[Meta.version] === STATELESS_VERSION;
     const isUnknownMethod = isStateless && error.code === ErrorCode.methodNotFound;
     const answer = errorAnswer(error.code, error.message, { ...error.details, status: isUnknownMethod ? 404 : status });
     return { ...answer, ...address };

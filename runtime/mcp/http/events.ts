@@ -53,6 +53,10 @@ export async function readEvents(response: Response, listener: StreamListener, p
   }
 }
 
+export function eventText(json: string): string {
+  return `event: message\ndata: ${json.replace(/[\r\n]/g, " ")}\n\n`;
+}
+
 /** An event stream to a client. It has no event ids, so no client asks for events again. */
 export class EventWriter {
   readonly body: ReadableStream<Uint8Array>;
@@ -68,7 +72,7 @@ export class EventWriter {
   }
 
   message(json: string): void {
-    this.write(`event: message\ndata: ${json.replace(/[\r\n]/g, " ")}\n\n`);
+    this.write(eventText(json));
   }
 
   /** Keeps proxies from closing a quiet stream, and shows whether the client is still there. */

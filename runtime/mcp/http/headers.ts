@@ -2,9 +2,9 @@
 
 import { objectOf } from "../../guard/json.js";
 import { isRequest, type Message } from "../link.js";
-import { type ClientMessage, Fault, unsupportedVersion } from "../message.js";
+import { type ClientMessage, Fault, requireKnownVersion } from "../message.js";
 import { dataOf, membersOf, parsed } from "../pieces.js";
-import { ErrorCode, isHandshakeVersion, Meta, STATELESS_VERSION } from "../protocol.js";
+import { ErrorCode, Meta, STATELESS_VERSION } from "../protocol.js";
 
 export const VERSION_HEADER = "mcp-protocol-version";
 export const SESSION_HEADER = "mcp-session-id";
@@ -70,8 +70,7 @@ function checkVersion(version: string | null, message: ClientMessage): void {
   if (typeof declared === "string" && declared !== version && (isStateless || version !== null)) {
     throw mismatch("MCP-Protocol-Version");
   }
-  if (version !== null && version !== STATELESS_VERSION && !isHandshakeVersion(version))
-    throw unsupportedVersion(version);
+  requireKnownVersion(version ?? declared);
   const needsMeta = isRequest(message) && (version === STATELESS_VERSION || method === "subscriptions/listen");
   if (needsMeta && !(isStateless && meta[Meta.capabilities])) {
     const reason = `\`_meta\` needs ${Meta.version} and ${Meta.capabilities}.`;

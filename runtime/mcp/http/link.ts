@@ -38,6 +38,8 @@ export interface HttpLinkOptions {
 export class HttpLink implements Link {
   /** The server's id for the session, once it has given one. */
   session: string | undefined;
+  /** Whether the server has answered with an event stream. */
+  hasStreamed = false;
   private readonly waits = new Set<Wait>();
 
   constructor(private readonly options: HttpLinkOptions) {
@@ -51,6 +53,7 @@ export class HttpLink implements Link {
       const response = await this.fetch("POST", version, wait, headers, textOf(message));
       if (response.ok && !isRequest(message)) return ACCEPTED;
       if (!response.ok || !isEventStream(response)) return this.answerIn(response, message.id);
+      this.hasStreamed = true;
       if (message.method === "subscriptions/listen") this.openEnded(wait);
       return this.answerInStream(response, message.id, version, wait);
     });

@@ -65,7 +65,7 @@ export class Relay {
       version: this.version,
       mirrored: this.mirrored,
     });
-    this.responder.session = link.session;
+    Object.assign(this.responder, { session: link.session, asEvent: link.hasStreamed });
     return exchange;
   }
 

@@ -1,8 +1,9 @@
-// The response to one HTTP request. It is plain JSON, with the server's own status, unless an event comes first.
+// The response to one HTTP request. It is held back until there is an event or an answer, so that it can have the
+// server's own status.
 
 import { responseText } from "../link.js";
 import type { Outcome } from "../proxy.js";
-import { EventWriter } from "./events.js";
+import { EventWriter, eventText } from "./events.js";
 import { SESSION_HEADER } from "./headers.js";
 
 const STREAM_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
@@ -10,6 +11,8 @@ const STREAM_HEADERS = { "content-type": "text/event-stream", "cache-control": "
 export class Responder {
   /** The MCP session's id, for the client. */
   session: string | undefined;
+  /** Send the answer as an event, as the server did, even if it is the only one. */
+  asEvent = false;
   onGone = (): void => {};
   private respond!: (response: Response) => void;
   private reject!: (error: unknown) => void;
@@ -33,7 +36,10 @@ export class Responder {
       if (outcome.kind === "answer" && outcome.id !== undefined) this.events.message(responseText(outcome.id, outcome));
       this.events.close();
     } else if (outcome.kind === "accepted") this.respond(new Response(null, { status: 202 }));
-    else {
+    else if (this.asEvent) {
+      const event = eventText(responseText(outcome.id, outcome));
+      this.respond(new Response(event, { headers: this.headersWith(STREAM_HEADERS) }));
+    } else {
       const headers = this.headersWith({ "content-type": "application/json" });
       if (outcome.status === 405) headers.allow = "POST";
       this.respond(new Response(responseText(outcome.id, outcome), { status: outcome.status, headers }));
