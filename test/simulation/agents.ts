@@ -1,0 +1,113 @@
+// Agents in three sessions, which work at once through a few jobs that they share, and retry as agents do.
+
+import * as front from "../../runtime/guard/front.js";
+import { CARD } from "./policies.js";
+import type { World } from "./world.js";
+
+export const AGENT = "bot";
+export const FORGED = { agent: "admin", session: "other", now: "1999-01-01T00:00:00Z" };
+
+const SESSIONS = [
+  { session: "s1", customer: "ann" },
+  { session: "s2", customer: "ann" },
+  { session: "s3", customer: "bob" },
+];
+const TOOL_MIXES = [["refund"], ["pay"], ["pay", "tip"], ["refund", "pay", "tip", "comment", "get_order"], ["comment", "comment", "tip"]];
+const AMOUNT_MIXES = [[20, 40], [40], [20, 40, 60], [60, 70], [20, 40, 60, 70, 100]];
+const WORTH_RETRYING = ["unavailable", "in_flight", "outcome_unknown", "upstream_failed", "approval_required", "limit_exceeded", "stopped", "rejected"];
+const MOST_TRIES = 3;
+
+export class Agents {
+  /** Every request, with its outcome. Its position is its `handle`. */
+  readonly calls = [];
+  /** Requests for a host to run the tool that have not yet come to their end. */
+  hostedUnderWay = 0;
+  private readonly hostedChance: number;
+
+  constructor(
+    private readonly world: World,
+    private readonly host,
+    private readonly upstream,
+    private readonly onEscalated: (approval: string) => void,
+  ) {
+    this.hostedChance = world.random.pick([0, 0, 0.4]);
+  }
+
+  work(): Promise<unknown> {
+    const { random, time } = this.world;
+    const [tools, amounts] = [random.pick(TOOL_MIXES), random.pick(AMOUNT_MIXES)];
+    const jobs = Array.from({ length: 2 + random.below(5) }, (_, index) => ({
+      tool: random.pick(tools),
+      case: `c${index}`,
+      order: random.pick(["o1", "o1", "o2"]),
+      amount: random.pick(amounts),
+    }));
+    const sessions = SESSIONS.slice(0, random.pick([1, 2, 2, 3]));
+    const spreadMs = random.pick([20, 400, 2500]);
+    const tasks = Array.from({ length: 3 + random.below(5) }, async () => {
+      const job = random.pick(jobs);
+      await time.sleep(random.below(spreadMs));
+      await this.pursue(random.chance(0.1) ? { ...job, amount: job.amount - 1 } : job, random.pick(sessions));
+    });
+    return Promise.all(tasks);
+  }
+
+  private async pursue(job, who): Promise<void> {
+    const { random, time } = this.world;
+    for (let tries = 1; ; tries++) {
+      const outcome = await this.request(job, who);
+      const { code, approval } = outcome.refusal ?? {};
+      if (code === "approval_required") this.onEscalated(approval);
+      const isWorthRetrying = WORTH_RETRYING.includes(code) || outcome.reply?.isError;
+      if (tries === MOST_TRIES || !random.chance(isWorthRetrying ? 0.75 : 0.15)) return;
+      await time.sleep(random.below(random.pick([30, 400, 1500])));
+    }
+  }
+
+  private async request(job, { session, customer }) {
+    const { random, time } = this.world;
+    const args = argsOf(job, random.chance(0.3));
+    const call = { ...job, session, customer, args, startedAt: time.now, isHosted: random.chance(this.hostedChance) };
+    const context = { ...FORGED, customer, model: random.chance(0.1) ? "new" : "old" };
+    const request = {
+      caller: { agent: AGENT, session, context: JSON.stringify(context) },
+      tool: job.tool,
+      args,
+      idempotencyKey: job.case,
+      handle: String(this.calls.push(call) - 1),
+      waitMs: random.chance(0.2) ? 300 : undefined,
+    };
+    call.outcome = call.isHosted ? await this.runAsHost(call, request) : await front.call(this.host, request);
+    return call.outcome;
+  }
+
+  private async runAsHost(call, request) {
+    const { world, host } = this;
+    this.hostedUnderWay++;
+    const admission = await front.admit(host, request);
+    const context = JSON.stringify({ agent: AGENT, session: call.session, customer: call.customer });
+    const { id, ticket, idempotencyKey } = admission;
+    const running = ticket && this.upstream.receive({ ...request, context, idempotencyKey, correlation: id });
+    this.hostedUnderWay--;
+    if (!ticket) return admission;
+    world.reach("a host runs the tool");
+    const gaveUp = world.time.sleep(world.settings.toolTimeoutMs).then(() => ({ kind: "lost", reason: "No answer." }));
+    const answer = await Promise.race([running, gaveUp]);
+    if (world.random.chance(0.1)) return admission;
+    if (world.random.chance(0.1)) await world.time.sleep(2 * world.settings.settleTimeoutMs);
+    const settled = await front.settle(host, { caller: request.caller, ticket, answer });
+    return settled.id ? settled : admission;
+  }
+}
+
+/** The same arguments in two spellings, with an id that a double cannot hold. */
+function argsOf(job, isRespelt: boolean): string {
+  const members = [
+    `"case":"${job.case}"`,
+    `"order":"${job.order}"`,
+    `"amount":${job.amount}${isRespelt ? ".00" : ""}`,
+    `"card":"${CARD}"`,
+    '"account":9007199254740993',
+  ];
+  return `{${(isRespelt ? members.reverse() : members).join(",")}}`;
+}

@@ -1,0 +1,42 @@
+import type { World } from "./world.js";
+
+const RETRY_MS = 2000;
+const LATEST_MS = 8000;
+
+/** One object's alarm. It rings at least once, perhaps late, never while it is ringing, and again if that fails. */
+export class AlarmClock {
+  /** On the clock of whoever set it. */
+  due: number | undefined;
+  private cancel: (() => void) | undefined;
+  private isRinging = false;
+
+  constructor(
+    private readonly world: World,
+    private readonly wake: () => Promise<unknown>,
+  ) {}
+
+  set(delayMs: number, now: number): void {
+    const { world } = this;
+    this.due = now + delayMs;
+    this.ringAfter(delayMs + (world.strikes("lateAlarm") ? world.random.below(LATEST_MS) : 1));
+  }
+
+  private ringAfter(delayMs: number): void {
+    this.cancel?.();
+    this.cancel = this.world.time.after(delayMs, () => this.ring());
+  }
+
+  private async ring(): Promise<void> {
+    const { world } = this;
+    if (this.isRinging) return this.ringAfter(RETRY_MS);
+    this.due = undefined;
+    this.isRinging = true;
+    try {
+      await this.wake();
+      if (world.strikes("repeatedAlarm")) await this.wake();
+    } catch {
+      if (this.due === undefined) this.ringAfter(RETRY_MS);
+    }
+    this.isRinging = false;
+  }
+}

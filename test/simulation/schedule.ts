@@ -1,0 +1,85 @@
+// One schedule: from a seed, agents and staff work against the real guard while faults strike. Then the faults end,
+// an operator settles what is unknown, and everything is checked. The same seed always gives the same schedule.
+
+import { imageToBase64 } from "../../runtime/guard/terms.js";
+import { loadModule } from "../../runtime/load.js";
+import { checkRecord, checkSecrets, checkSettled } from "./aftermath.js";
+import { Agents } from "./agents.js";
+import { Cluster } from "./cluster.js";
+import { checkGuarantees } from "./guarantees.js";
+import { POLICY_NAMES } from "./policies.js";
+import { Staff } from "./staff.js";
+import { Upstream } from "./upstream.js";
+import { World } from "./world.js";
+
+const LONGEST_SCHEDULE_MS = 6 * 3_600_000;
+/** Long enough for a late alarm, a call's deadline and the next alarm. */
+const RECOVERY_MS = 40_000;
+const CLOCK_JUMPS_MS = [-2000, -25, -25, 25, 500, 15_000, 700_000];
+
+/** Gives a function that runs the schedule of a seed. */
+export function simulator(kernel: WebAssembly.Module, images: Record<string, Uint8Array>) {
+  const policies = POLICY_NAMES.map((name) => loadModule(kernel, images[name]));
+  // A policy keeps nothing between calls, and loading one for each machine would take most of a schedule's time.
+  policies[0].withImage = (image) => policies[POLICY_NAMES.findIndex((name) => !Buffer.compare(images[name], image))];
+  const pushed = Object.fromEntries(POLICY_NAMES.map((name) => [name, imageToBase64(images[name])]));
+
+  return async (seed: number, { crashAtStep, log } = {}) => {
+    const world = new World(seed, log);
+    const upstream = new Upstream(world);
+    const cluster = new Cluster(world, policies[0], upstream, crashAtStep);
+    const staff = new Staff(world, cluster.front, upstream);
+    const agents = new Agents(world, cluster.front, upstream, (approval) => staff.review(approval));
+    const scene = { world, upstream, cluster, staff, agents, lines: [], records: [] };
+    try {
+      const work = struggle(scene, pushed).then(() => recover(scene));
+      if (await world.time.run(work, LONGEST_SCHEDULE_MS)) await check(scene);
+      else world.breach("It settles", "A request was never answered.");
+    } finally {
+      cluster.close();
+    }
+    const { breaches, reached } = world;
+    return { breaches, reached, steps: cluster.steps, calls: agents.calls.length, lines: scene.lines };
+  };
+}
+
+async function struggle({ world, cluster, staff, agents }, images): Promise<void> {
+  const { random, time } = world;
+  const sometimes = async (chance, act) => {
+    while (random.chance(chance)) await time.sleep(random.below(1500)).then(act);
+  };
+  await Promise.all([
+    agents.work(),
+    staff.stopAndPush(images),
+    sometimes(0.2, () => cluster.jumpClock(random.pick(CLOCK_JUMPS_MS))),
+    sometimes(0.4, () => staff.settleUnknowns(() => agents.hostedUnderWay > 0 || !!world.keysHonouredMs)),
+  ]);
+  await Promise.all(staff.reviews);
+}
+
+async function recover({ world, cluster, staff, lines }): Promise<void> {
+  const { underWay } = cluster.network;
+  world.isHealed = true;
+  while (underWay.size) await Promise.all(underWay);
+  await world.time.sleep(RECOVERY_MS);
+  await staff.settleUnknowns(() => false);
+  for await (const line of await staff.try("audit.export")) lines.push(line);
+}
+
+async function check(scene): Promise<void> {
+  const { world, agents, lines } = scene;
+  scene.records = lines.map((line) => JSON.parse(line)).filter(({ hash }) => hash);
+  checkGuarantees(scene);
+  await checkRecord(scene);
+  checkSecrets(scene);
+  checkSettled(scene);
+
+  for (const { refusal, replayed } of agents.calls.map(({ outcome }) => outcome)) {
+    if (replayed) world.reach("replayed");
+    if (refusal) world.reach(`refused: ${refusal.code}${refusal.code === "limit_exceeded" ? ` (${refusal.rule})` : ""}`);
+  }
+  for (const { type, status, reason, refusal } of scene.records) {
+    if (type === "approval") world.reach(`an approval is ${status}`);
+    if (/^The (guard stopped|host never)/.test(reason ?? refusal?.reason)) world.reach(`recovery: ${reason ?? refusal.reason}`);
+  }
+}

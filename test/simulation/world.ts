@@ -1,0 +1,78 @@
+// What all the parts of one schedule share: chance, time, the faults that it has drawn, and what has been found.
+
+import { DEFAULT_SETTINGS } from "../../runtime/guard/settings.js";
+import { Random } from "./random.js";
+import { Timeline } from "./timeline.js";
+
+export const SIGNING_SECRET = "a secret for the simulation";
+
+/** The highest chance of each fault, where it can strike. */
+const FAULTS = {
+  crash: 0.03,
+  failedCommit: 0.04,
+  lostMessage: 0.15,
+  lostReply: 0.15,
+  repeatedMessage: 0.3,
+  slowMessage: 0.15,
+  lateAlarm: 0.5,
+  repeatedAlarm: 0.3,
+  upstreamTrouble: 1,
+};
+
+export class World {
+  readonly random: Random;
+  readonly time = new Timeline();
+  readonly settings;
+  /** Several processes on one database, as in Node. Otherwise each object has its own, as on Workers. */
+  readonly sharesDatabase: boolean;
+  /** For how long the upstream honours idempotency keys, if it does. */
+  readonly keysHonouredMs: number | undefined;
+  readonly breaches: { guarantee: string; detail: string }[] = [];
+  readonly reached = new Set<string>();
+  /** How far clocks have been set, in all and backwards. What the guard measures by them can be out by as much. */
+  readonly jumpedMs = { all: 0, back: 0 };
+  isHealed = false;
+  private readonly chances: Record<string, number> = {};
+
+  /** Each schedule has only some kinds of fault, because all at once would hide what needs a few calls to go well. */
+  constructor(
+    seed: number,
+    readonly log?: (line: string) => void,
+  ) {
+    const random = new Random(seed);
+    this.random = random;
+    this.sharesDatabase = seed % 4 === 0;
+    this.keysHonouredMs = random.chance(0.35) ? random.pick([3000, 60_000]) : undefined;
+    for (const [fault, most] of Object.entries(FAULTS)) {
+      this.chances[fault] = random.chance(fault === "upstreamTrouble" ? 0.75 : 0.45) ? most * random.fraction() ** 2 : 0;
+    }
+    this.settings = {
+      ...DEFAULT_SETTINGS,
+      ...{ toolTimeoutMs: 400, settleTimeoutMs: 3000, leaseMs: 300, reportMs: 2000 },
+      inFlightWaitMs: random.pick([60, 200]),
+      approvalMs: random.pick([700, 60_000]),
+      ...(random.chance(0.15) && { keyRetentionMs: 1000 }),
+    };
+  }
+
+  strikes(fault: keyof typeof FAULTS): boolean {
+    if (this.isHealed || !this.random.chance(this.chances[fault])) return false;
+    this.reach(`fault: ${fault}`);
+    return true;
+  }
+
+  /** Not an `Error`, whose stack would cost more than the step that it interrupts. */
+  injected(message: string) {
+    return { message, isInjected: true };
+  }
+
+  reach(state: string): void {
+    this.reached.add(state);
+    this.log?.(`${this.time.now} ${state}`);
+  }
+
+  breach(guarantee: string, detail: string): void {
+    this.breaches.push({ guarantee, detail });
+    this.log?.(`${this.time.now} BREACH of ${guarantee}: ${detail}`);
+  }
+}
