@@ -49,6 +49,8 @@ import {
 export interface Act {
   actId: string;
   actor: Actor;
+  /** The latest act in Control's chain when this one set out. Control refuses it if there has been another since. */
+  lastActSeen?: number;
 }
 
 export interface Extension {

@@ -87,7 +87,7 @@ export function imageToBase64(image: Uint8Array): string {
   const pieceBytes = 8192;
   let binary = "";
   for (let start = 0; start < image.length; start += pieceBytes) {
-    binary += String.fromCharCode(...image.subarray(start, start + pieceBytes));
+    binary += Reflect.apply(String.fromCharCode, null, image.subarray(start, start + pieceBytes));
   }
   return btoa(binary);
 }

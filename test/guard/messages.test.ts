@@ -1,6 +1,7 @@
 // The guarantees when messages between objects are lost, repeated or overtaken.
 
 import { expect, test } from "vitest";
+import { toLedger } from "../../runtime/guard/messages.js";
 import { verifyExport } from "../../runtime/guard/trace/verify.js";
 import { openOnObjects, unreliably } from "./hosts/objects.js";
 import { fate, fates, openWorld, PUBLIC_KEY, pause, reply, shop, times } from "./suite/world.js";
@@ -105,4 +106,40 @@ test("a lease is renewed once for all sessions, before it runs out", async () =>
     await times(8, (index) => world.call("get_order", {}, { session: `s${index}` }));
   }
   expect(renewals).toBe(4);
+});
+
+test.each([
+  ["resume", (world) => world.operate("resume"), (world) => world.operate("stop"), "stopped"],
+  [
+    "push",
+    (world) => world.push(shop()),
+    (world) => world.push(shop({ rules: [{ tool: "tag", action: "block" }] })),
+    "matched",
+  ],
+])("a %s that failed cannot arrive late and undo a later act", async (method, loosen, tighten, refusal) => {
+  const world = await start(undefined, shop(), { leaseMs: 50 });
+  const { send } = world.host.transport;
+  const late = [];
+  world.host.transport = {
+    async send(to, message) {
+      if (message.method !== method) return send(to, message);
+      late.push(() => send(to, message));
+      throw new Error("Timed out.");
+    },
+  };
+  await expect(loosen(world)).rejects.toMatchObject({ code: "unavailable" });
+  world.host.transport = { send };
+  await tighten(world);
+  expect(await late[0]()).toMatchObject({ error: "conflict" });
+  expect(fate(await world.call("tag"))).toBe(refusal);
+});
+
+test("a late copy of a hold is harmless after its key has passed through other hands", async () => {
+  const world = await start();
+  const apply = (step) => toLedger(world.transport, "0")("apply", [{ born: Date.now(), time: 1, ...step }]);
+  const amounts = [{ limit: "cap", counter: "c", amount: "1", max: "9", scope: "all" }];
+  await apply({ kind: "hold", call: "first", key: "k", amounts });
+  await apply({ kind: "hold", call: "second", key: "k", amounts: [], replacing: "first" });
+  await apply({ kind: "release", call: "second", claims: ["k"], counters: [] });
+  expect(await apply({ kind: "hold", call: "first", key: "k", amounts })).toEqual([{ kind: "held" }]);
 });

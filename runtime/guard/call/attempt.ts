@@ -12,6 +12,7 @@ import type { Amount } from "../limits/amounts.js";
 import type { Shares } from "../limits/counters.js";
 import type { ToolRequest } from "../ports.js";
 import type { Intent, Key } from "../session/intents.js";
+import { endIntent } from "../session/outcomes.js";
 import type { Session } from "../session/session.js";
 import { openCallMs } from "../settings.js";
 import type { CallEvent, LookupNote, TraceData } from "../trace/records.js";
@@ -25,6 +26,9 @@ export interface Arrival {
   request: AdmitRequest;
   id: string;
   born: number;
+  /** How far ahead its shared amounts are dated, after an attempt that was too slow for their windows. */
+  leadMs: number;
+  hasIntent?: boolean;
   policy?: Policy;
   context?: string;
   facts?: string;
@@ -47,9 +51,10 @@ export interface Attempt extends Arrival {
   hashKey: string;
   /** The host will run the tool itself. */
   isHosted: boolean;
-  hasIntent?: boolean;
-  /** What the ledgers have granted. */
-  held?: Amount[];
+  /** What the ledgers have granted, and the time from which their windows count it. */
+  held?: { amounts: Amount[]; time: number };
+  /** It repeats a call that the rules would now put before a person, so it may only be given the result. */
+  mayNotResend?: boolean;
   shares?: Shares;
   hasPassedVetoes?: boolean;
   /** An unknown call with the same key, which holds a record that this one would have locked. */
@@ -91,6 +96,13 @@ export function intentOf(attempt: Attempt): Intent {
   return intent;
 }
 
+/** Inside a transaction. Gives the intent, if there still is one, for `releaseHolds`. */
+export function abortIntent({ session, id, hasIntent }: Arrival): Intent | undefined {
+  const intent = hasIntent ? session.intents.get(id) : undefined;
+  if (intent?.state === "preparing") endIntent(session, intent, { effect: "not_run" });
+  return intent;
+}
+
 /** Inside a transaction. Gives the redacted parts that it recorded. */
 export function recordCall(
   arrival: Arrival,
@@ -99,6 +111,8 @@ export function recordCall(
   signals?: Signals,
 ): TraceData {
   const { session, id, request, policy, decision, lookups, unvalidated, comparison } = arrival;
+  // An intent that outlived this commit would, after a crash, put the call on the record a second time.
+  if (event.verdict !== "admitted") abortIntent(arrival);
   const data: TraceData = {
     ...shownParts(arrival),
     history: arrival.history ?? JSON.stringify(guardLists(session)),

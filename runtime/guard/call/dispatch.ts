@@ -8,7 +8,7 @@ import type { Approval } from "../approvals/store.js";
 import { noticeSpending, type Watches } from "../breakers/watch.js";
 import { withCall } from "../budgets/usage.js";
 import { addTool, remember, startRunning } from "../history/index.js";
-import type { Amount } from "../limits/amounts.js";
+import { type Amount, shortestWindowMs } from "../limits/amounts.js";
 import { startStep } from "../plans/binding.js";
 import { openCallMs } from "../settings.js";
 import { storeBody } from "../storage/bodies.js";
@@ -74,7 +74,7 @@ export function dispatch(
       circumstances: key && circumstancesOf(attempt),
       facts: key && attempt.facts && storeBody(sql, `${id}/facts`, attempt.facts),
       shownArgs: args.length > LONGEST_ARGS_SHOWN ? JSON.stringify(`${args.slice(0, LONGEST_ARGS_SHOWN)}…`) : args,
-      resendBy: resendDeadline(attempt),
+      resendBy: resendDeadline(attempt, ownAmounts),
     };
     if (attempt.isHosted) {
       const stored = storeBody(sql, `${id}/parts`, JSON.stringify({ parts, approval, snapshots }));
@@ -87,8 +87,12 @@ export function dispatch(
   return { kind: "dispatched", ...known, approval, time: now, hasIntent: !!attempt.hasIntent };
 }
 
-/** A call that is sent again must arrive while the upstream still knows the key, so the last tenth is not used. */
-function resendDeadline({ session, manifest, key, isHosted }: Attempt): number | undefined {
+/**
+ * A call that is sent again must arrive while the upstream still knows the key, so the last tenth is not used. And its
+ * amounts must still count, or all that an outage had gathered would pass the limits at once.
+ */
+function resendDeadline({ session, manifest, key, isHosted, held }: Attempt, ownAmounts: Amount[]): number | undefined {
   const honouredMs = key && !isHosted && session.host.tools.keysHonouredMs?.(manifest);
-  return honouredMs ? session.now + honouredMs * 0.9 : undefined;
+  if (!honouredMs) return undefined;
+  return session.now + Math.min(honouredMs * 0.9, shortestWindowMs([...ownAmounts, ...(held?.amounts ?? [])]));
 }

@@ -45,6 +45,6 @@ export async function takeHolds(attempt: Attempt, { amounts, time }: ToHold): Pr
     const why = result.kind === "refused" ? result.refusal : TOO_LATE;
     return session.transact(() => refuse(attempt, why));
   }
-  attempt.held = amounts;
+  attempt.held = { amounts, time };
   return undefined;
 }

@@ -17,10 +17,10 @@ import { readVersions } from "../cooldown/versions.js";
 import { askVetoes } from "../hooks/vetoes.js";
 import { lookUp } from "../lookups/index.js";
 import { newId } from "../names.js";
-import { endIntent, releaseHolds } from "../session/outcomes.js";
+import { releaseHolds } from "../session/outcomes.js";
 import type { Session } from "../session/session.js";
 import { policyUnder } from "../terms.js";
-import { type Arrival, type Attempt, identityOf, partsOf, refuse, unavailable } from "./attempt.js";
+import { type Arrival, type Attempt, abortIntent, identityOf, partsOf, refuse, unavailable } from "./attempt.js";
 import type { Dispatched } from "./dispatch.js";
 import { takeHolds } from "./holds.js";
 import { AGAIN, type Again, earlyTwin, judge } from "./judge.js";
@@ -59,15 +59,18 @@ async function handle<Outcome extends Admission>(
   proceed: Proceed<Outcome>,
 ): Promise<Outcome | CallOutcome> {
   let { waitMs } = request;
+  let leadMs = 0;
   for (let attempts = 1; ; attempts++) {
     const arrival: Arrival = {
       session,
       request,
       id: newId(session.host, "call", session.name),
       born: session.host.clock.now(),
+      leadMs,
     };
     const outcome = await attemptOnce(arrival, isHosted, proceed);
     if (outcome.kind === "again") {
+      leadMs += 2 * outcome.lateMs;
       if (attempts < MOST_ATTEMPTS) continue;
       return session.transact(() =>
         refuse(arrival, refusal("in_flight", "Other calls keep overtaking this one. Repeat it.")),
@@ -96,7 +99,7 @@ async function attemptOnce<Outcome>(
       step = unavailable(arrival, error);
     }
     if (step.kind === "dispatched") return await proceed(arrival as Attempt, step);
-    await giveUp(arrival as Attempt);
+    await giveUp(arrival);
     return step;
   } finally {
     session.live.delete(id);
@@ -151,14 +154,11 @@ async function admit(attempt: Attempt): Promise<CallOutcome | Dispatched | Again
 }
 
 /** Gives back whatever the ledgers may hold, even one that refused, since a copy of the message may yet succeed. */
-async function giveUp({ session, id, hasIntent }: Attempt): Promise<void> {
+async function giveUp(arrival: Arrival): Promise<void> {
+  const { session, hasIntent } = arrival;
   if (!hasIntent) return;
   try {
-    const intent = session.transact(() => {
-      const intent = session.intents.get(id);
-      if (intent?.state === "preparing") endIntent(session, intent, { effect: "not_run" });
-      return intent;
-    });
+    const intent = session.transact(() => abortIntent(arrival));
     if (intent) await releaseHolds(session, intent);
   } catch {
     // The alarm will find the intent.

@@ -11,7 +11,7 @@ import { compare } from "../candidate/shadow.js";
 import { keyedHash } from "../crypto.js";
 import { guardLists, historyOf } from "../history/index.js";
 import { vetoesFor } from "../hooks/vetoes.js";
-import { type Amount, amountsOf } from "../limits/amounts.js";
+import { type Amount, amountsOf, shortestWindowMs } from "../limits/amounts.js";
 import { withCounters } from "../limits/counters.js";
 import type { Intent } from "../session/intents.js";
 import type { Session } from "../session/session.js";
@@ -23,8 +23,16 @@ import { gateRefusal } from "./gates.js";
 import { circumstancesOf, keyOf, ownTwin } from "./keys.js";
 
 /** The attempt is void, and the call must start again. */
-export const AGAIN = { kind: "again" } as const;
-export type Again = typeof AGAIN;
+export interface Again {
+  kind: "again";
+  /** How long after the date of its amounts it was ready to run, if that is why. */
+  lateMs: number;
+}
+
+export const AGAIN: Again = { kind: "again", lateMs: 0 };
+
+/** An amount leaves its window by its date, so a call may run only this share of the window after that date. */
+const WINDOW_MARGIN = 0.01;
 
 /** The call must be put to the vetoes, and then judged again. */
 const VETO = { kind: "veto" } as const;
@@ -91,7 +99,9 @@ export function judge(attempt: Attempt, terms: Terms): Refused | Twin | ToHold |
     if (overLimit) return refuse(attempt, overLimit);
     if (!attempt.held && shared.length) return writeIntent(attempt, shared);
     // Which limits select a call can depend on the history.
-    if (JSON.stringify(shared) !== JSON.stringify(attempt.held ?? [])) return AGAIN;
+    if (JSON.stringify(shared) !== JSON.stringify(attempt.held?.amounts ?? [])) return AGAIN;
+    const lateMs = session.now - (attempt.held?.time ?? session.now);
+    if (lateMs > shortestWindowMs(shared) * WINDOW_MARGIN) return { kind: "again", lateMs };
     counters.add(own, { call: attempt.id, time: session.now });
     attempt.shares = [...(attempt.shares ?? []), ...counters.shares(own)];
     return dispatch(attempt, consent, own, history, watches);
@@ -139,6 +149,7 @@ function ownRetry(attempt: Attempt, { id, dispatch }: Intent): Twin | Refused {
     if (dispatch?.facts) attempt.facts = loadBody(session.sql, dispatch.facts);
     attempt.decision = policy.inspect({ ...partsOf(attempt), history: historyOf(session) }, (call) => call.decide());
     if (attempt.decision.action === "block") return refuse(attempt, attempt.decision);
+    attempt.mayNotResend = attempt.decision.action === "escalate";
   }
   return { kind: "twin", id };
 }
@@ -146,6 +157,7 @@ function ownRetry(attempt: Attempt, { id, dispatch }: Intent): Twin | Refused {
 function writeIntent(attempt: Attempt, amounts: Amount[]): ToHold {
   const { session, key } = attempt;
   const counters = amounts.map(({ counter }) => counter);
-  session.intents.save(Object.assign(intentOf(attempt), { key, counters, time: session.now }));
-  return { kind: "hold", amounts, time: session.now };
+  const time = session.now + attempt.leadMs;
+  session.intents.save(Object.assign(intentOf(attempt), { key, counters, time }));
+  return { kind: "hold", amounts, time };
 }

@@ -41,7 +41,7 @@ export async function answerRetry(
 
 async function askToResend(attempt: Attempt, id: string, args: string): Promise<Standing | undefined> {
   const { session, request, policy, context } = attempt;
-  if (attempt.isHosted || session.transact(() => statusRefusal(session))) return undefined;
+  if (attempt.isHosted || attempt.mayNotResend || session.transact(() => statusRefusal(session))) return undefined;
   const owner = sessionOfId(id) ?? "";
   const input = { id, args, policy: policy.info.hash, parts: { args: request.args, context } };
   const resent =

@@ -8,6 +8,7 @@ import { once } from "../storage/acts.js";
 import { Chain } from "../trace/chain.js";
 import { CONTROL_CHAIN } from "../trace/export.js";
 import { type ChainHead, type Checkpoint, type ControlEvent, checkpointText } from "../trace/records.js";
+import { OperationError } from "../views.js";
 import { sleep } from "../waiting.js";
 import type { ControlState } from "./state.js";
 
@@ -37,7 +38,17 @@ export class Control {
 
   /** Changes the terms, and resolves when no session can still be relying on the old ones. */
   async amend<Result>(act: Act, work: (state: ControlState) => Result): Promise<Result> {
-    const result = this.transact((state) => once(this.sql, act, () => work(state)));
+    const result = this.transact((state) =>
+      once(this.sql, act, () => {
+        if ((state.checkpoint?.seq ?? 0) > (act.lastActSeen ?? Infinity)) {
+          throw new OperationError(
+            "conflict",
+            "Another change was made meanwhile. Look at the status, and repeat this.",
+          );
+        }
+        return work(state);
+      }),
+    );
     await this.outlastLeases();
     return result;
   }

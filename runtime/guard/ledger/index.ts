@@ -83,7 +83,8 @@ export class Ledger implements GuardObject {
     if (this.isTooLate(hold)) return { kind: "too_late" };
     const holder = key && this.holderOf(key);
     if (holder && holder !== call && holder !== replacing) return { kind: "taken", by: holder };
-    if (key ? holder === call : amounts[0] && counters.has(amounts[0], hold)) return HELD;
+    // A late copy can find its amounts here without its key, which another call has taken over and given back.
+    if (holder === call || (amounts[0] && counters.has(amounts[0], hold))) return HELD;
     const refusal = counters.check(amounts);
     if (refusal) return { kind: "refused", refusal };
     counters.add(amounts, hold);

@@ -63,6 +63,10 @@ function cannotCount(noun: string, id: string, { name }: FieldRef, fault: string
   return refusal("cannot_tell", `The ${noun} ${id} needs ${name}, which is ${fault}.`, { rule: id, field: name });
 }
 
+export function shortestWindowMs(amounts: Amount[]): number {
+  return Math.min(...amounts.map(({ windowMs }) => windowMs ?? Infinity));
+}
+
 export function limitExceeded(
   { limit, max, windowMs }: Pick<Amount, "limit" | "max" | "windowMs">,
   retryAfterMs?: number,

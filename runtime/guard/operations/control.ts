@@ -3,7 +3,7 @@ import { activePolicy } from "../decide.js";
 import { toControl } from "../messages.js";
 import type { Host } from "../ports.js";
 import { OperationError } from "../views.js";
-import { image, limit, name, note, STAFF } from "./fields.js";
+import { image, inTurn, limit, name, note, STAFF } from "./fields.js";
 import { operation } from "./operation.js";
 
 const reset = z.boolean().optional().describe("accept that counters or idempotency keys start afresh");
@@ -41,7 +41,7 @@ export const controlOperations = {
     roles: ["operator"],
     kind: "change",
     input: z.strictObject({ tool: name.optional().describe("resume only this tool") }),
-    run: (host, input, act) => toControl(host.transport)("resume", { ...input, ...act }),
+    run: async (host, input, act) => toControl(host.transport)("resume", { ...input, ...(await inTurn(host, act)) }),
   }),
   "policy.push": operation({
     summary: "Make a policy the active one",
@@ -52,7 +52,7 @@ export const controlOperations = {
       reset,
       note,
     }),
-    run: (host, input, act) => toControl(host.transport)("push", { ...input, ...act }),
+    run: async (host, input, act) => toControl(host.transport)("push", { ...input, ...(await inTurn(host, act)) }),
   }),
   "policy.rollback": operation({
     summary: "Make an earlier version the active policy",
@@ -63,7 +63,7 @@ export const controlOperations = {
       reset,
       note,
     }),
-    run: (host, input, act) => toControl(host.transport)("rollback", { ...input, ...act }),
+    run: async (host, input, act) => toControl(host.transport)("rollback", { ...input, ...(await inTurn(host, act)) }),
   }),
   "policy.versions": operation({
     summary: "List the policy's versions, newest first",

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Remote, type SessionMessages, toSession } from "../messages.js";
+import { type Act, type Remote, type SessionMessages, toControl, toSession } from "../messages.js";
 import { sessionOfId } from "../names.js";
 import type { Host } from "../ports.js";
 import { OperationError, type Role } from "../views.js";
@@ -18,4 +18,13 @@ export function sessionHolding(host: Host, id: string, what: string): Remote<Ses
   const session = sessionOfId(id);
   if (!session) throw new OperationError("not_found", `There is no ${what} ${JSON.stringify(id)}.`);
   return toSession(host.transport, session);
+}
+
+/**
+ * For every change of the terms but a stop. One that failed may only be slow, and must not arrive to undo a stop or a
+ * push that has since returned.
+ */
+export async function inTurn(host: Host, act: Act): Promise<Act> {
+  const { checkpoint } = await toControl(host.transport)("extent", null);
+  return { ...act, lastActSeen: checkpoint?.seq ?? 0 };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { toControl } from "../messages.js";
-import { image, name, note, STAFF } from "./fields.js";
+import { image, inTurn, name, note, STAFF } from "./fields.js";
 import { operation } from "./operation.js";
 
 export const safeguardOperations = {
@@ -16,7 +16,8 @@ export const safeguardOperations = {
     roles: ["operator"],
     kind: "change",
     input: z.strictObject({ id: name.describe("the breaker's id"), note }),
-    run: (host, input, act) => toControl(host.transport)("resetBreaker", { ...input, ...act }),
+    run: async (host, input, act) =>
+      toControl(host.transport)("resetBreaker", { ...input, ...(await inTurn(host, act)) }),
   }),
   "cooldown.list": operation({
     summary: "List the changes of policy, prompt and model that wait to be validated",
@@ -30,7 +31,9 @@ export const safeguardOperations = {
     roles: ["operator"],
     kind: "change",
     input: z.strictObject({ id: name.optional().describe("only the change with this id"), note }),
-    run: async (host, input, act) => ({ validated: await toControl(host.transport)("validate", { ...input, ...act }) }),
+    run: async (host, input, act) => ({
+      validated: await toControl(host.transport)("validate", { ...input, ...(await inTurn(host, act)) }),
+    }),
   }),
   "autonomy.list": operation({
     summary: "List the rules that can earn autonomy, with their records",
@@ -44,14 +47,16 @@ export const safeguardOperations = {
     roles: ["operator"],
     kind: "change",
     input: z.strictObject({ image, note }),
-    run: (host, input, act) => toControl(host.transport)("setCandidate", { ...input, ...act }),
+    run: async (host, input, act) =>
+      toControl(host.transport)("setCandidate", { ...input, ...(await inTurn(host, act)) }),
   }),
   "candidate.clear": operation({
     summary: "Drop the candidate policy",
     roles: ["operator"],
     kind: "change",
     input: z.strictObject({ note }),
-    run: (host, input, act) => toControl(host.transport)("clearCandidate", { ...input, ...act }),
+    run: async (host, input, act) =>
+      toControl(host.transport)("clearCandidate", { ...input, ...(await inTurn(host, act)) }),
   }),
   "candidate.differences": operation({
     summary: "Show where the candidate policy has differed from the active one",

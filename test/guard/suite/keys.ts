@@ -108,6 +108,26 @@ export function keyTests(start) {
     expect(world.requests).toHaveLength(4);
   });
 
+  test("an unknown call is sent again only while its amounts still count", async () => {
+    const world = await start(shop({ limits: [{ id: "one", tool: "charge", max: 1, window: "10m" }] }));
+    world.tools.charge = () => reply({}, 503);
+    await world.call("charge", CASE);
+    await world.advance(HOUR / 4);
+    world.tools.charge = undefined;
+    expect(fate(await world.call("charge", { case: "c2" }))).toBe("ran");
+    expect(fate(await world.call("charge", CASE))).toBe("outcome_unknown");
+    expect(world.requests).toHaveLength(2);
+  });
+
+  test("an unknown call is not sent again unattended once the rules ask for a person", async () => {
+    const world = await start(shop(), { leaseMs: 150 });
+    world.tools.charge = () => reply({}, 503);
+    await world.call("charge", CASE);
+    await world.push(shop({ rules: [{ tool: "charge", action: "escalate" }] }));
+    expect(fate(await world.call("charge", CASE))).toBe("outcome_unknown");
+    expect(world.requests).toHaveLength(1);
+  });
+
   test("a header key must be sent, and names the effect", async () => {
     const world = await start(shop());
     const ship = async (idempotencyKey, args) => fate(await world.call("ship", args, { idempotencyKey }));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fate, fates, HOUR, held, reply, shop, times } from "./world.js";
+import { fate, fates, HOUR, held, pause, reply, shop, times } from "./world.js";
 
 const capped = (limit) => shop({ limits: [{ id: "cap", tool: "refund", sum: "args.amount", ...limit }] });
 
@@ -24,6 +24,18 @@ export function limitTests(start) {
     world.tools.refund = undefined;
     expect(fates(await times(200, (index) => refund(40, from(index))))).toEqual({ ran: 24, limit_exceeded: 176 });
     expect(world.ran("refund")).toHaveLength(25);
+  });
+
+  test("a call that waits before it runs counts from when it runs", async () => {
+    const world = await start(capped({ max: 100, window: "20s" }));
+    const { ticket } = await world.admit("refund", { case: "slow", amount: 100 });
+    const waiting = world.call("refund", { case: "slow", amount: 100 }, { session: "s2" });
+    await pause(300);
+    await world.advance(15_000);
+    await world.settle(ticket, reply({}, 400));
+    expect(fate(await waiting)).toBe("ran");
+    await world.advance(10_000);
+    expect(fate(await world.call("refund", { case: "next", amount: 100 }))).toBe("limit_exceeded");
   });
 
   test("1.10 + 2.20 fits a cap of 3.30, and a further 0.01 does not", async () => {
