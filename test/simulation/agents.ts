@@ -12,9 +12,24 @@ const SESSIONS = [
   { session: "s2", customer: "ann" },
   { session: "s3", customer: "bob" },
 ];
-const TOOL_MIXES = [["refund"], ["pay"], ["pay", "tip"], ["refund", "pay", "tip", "comment", "get_order"], ["comment", "comment", "tip"]];
+const TOOL_MIXES = [
+  ["refund"],
+  ["pay"],
+  ["pay", "tip"],
+  ["refund", "pay", "tip", "comment", "get_order"],
+  ["comment", "comment", "tip"],
+];
 const AMOUNT_MIXES = [[20, 40], [40], [20, 40, 60], [60, 70], [20, 40, 60, 70, 100]];
-const WORTH_RETRYING = ["unavailable", "in_flight", "outcome_unknown", "upstream_failed", "approval_required", "limit_exceeded", "stopped", "rejected"];
+const WORTH_RETRYING = [
+  "unavailable",
+  "in_flight",
+  "outcome_unknown",
+  "upstream_failed",
+  "approval_required",
+  "limit_exceeded",
+  "stopped",
+  "rejected",
+];
 const MOST_TRIES = 3;
 
 export class Agents {
@@ -36,7 +51,7 @@ export class Agents {
   work(): Promise<unknown> {
     const { random, time } = this.world;
     const [tools, amounts] = [random.pick(TOOL_MIXES), random.pick(AMOUNT_MIXES)];
-    const jobs = Array.from({ length: 2 + random.below(5) }, (_, index) => ({
+    const jobs = Array.from({ length: 1 + random.below(5) }, (_, index) => ({
       tool: random.pick(tools),
       case: `c${index}`,
       order: random.pick(["o1", "o1", "o2"]),
@@ -44,7 +59,7 @@ export class Agents {
     }));
     const sessions = SESSIONS.slice(0, random.pick([1, 2, 2, 3]));
     const spreadMs = random.pick([20, 400, 2500]);
-    const tasks = Array.from({ length: 3 + random.below(5) }, async () => {
+    const tasks = Array.from({ length: random.pick([2, 2, 2, 2, 3, 3, 3, 4, 4, 7]) }, async () => {
       const job = random.pick(jobs);
       await time.sleep(random.below(spreadMs));
       await this.pursue(random.chance(0.1) ? { ...job, amount: job.amount - 1 } : job, random.pick(sessions));

@@ -34,7 +34,10 @@ function attribute({ world, agents, staff }, write): void {
   const leaseErrorMs = world.sharesDatabase ? 0 : world.jumpedMs.back - world.settings.leaseMs * LEASE_MARGIN;
   const from = write.earliest - Math.max(0, leaseErrorMs);
   write.eras = staff.eras.filter((era, index) => era.from <= write.sentAt && !(staff.eras[index + 1]?.from < from));
-  write.reviewersNeeded = fewestReviewers(write.eras.flatMap(({ policies }) => policies), write.call);
+  write.reviewersNeeded = fewestReviewers(
+    write.eras.flatMap(({ policies }) => policies),
+    write.call,
+  );
 }
 
 function fewestReviewers(policies, call): number {
@@ -99,10 +102,8 @@ function replays({ world, agents, upstream }): void {
 function limits({ world, upstream, agents }): void {
   const effects = upstream.writes.filter(({ actedAt, tool }) => actedAt !== undefined && PAYING_TOOLS.includes(tool));
   // A call that is sent again counts for the session that first made it, and from then.
-  const counted = effects.flatMap((effect) => {
-    const first = upstream.writes.find(({ id, isResent }) => id === effect.id && !isResent);
-    return first ? [first] : [];
-  });
+  const firstSending = (write) => upstream.writes.find(({ id, isResent }) => id === write.id && !isResent);
+  const counted = effects.flatMap((effect) => firstSending(effect) ?? []);
   for (const { id, max, per, windowMs } of LIMITS) {
     const spanMs = windowMs * (1 - WINDOW_MARGIN) - world.jumpedMs.all;
     for (const first of counted) {
@@ -112,6 +113,11 @@ function limits({ world, upstream, agents }): void {
           : other.earliest >= first.earliest && other.sentAt < first.earliest + spanMs,
       );
       if (sumOf(together) > max) world.breach("No limit is overshot", `${sumOf(together)} went past the limit ${id}.`);
+    }
+    for (const effect of effects) {
+      if (effect.sentAt > firstSending(effect)?.sentAt + windowMs + world.jumpedMs.all) {
+        world.breach("No limit is overshot", `${effect.id} was sent again when it no longer counted for ${id}.`);
+      }
     }
     if (!per && sumOf(counted) > max) world.reach("a window moves on");
   }
@@ -143,7 +149,8 @@ function approvals({ world, upstream, staff, records }): void {
     if (!isSameJob(approval.shown, call) || approval.shown.session !== call.session) breach("is not what was approved");
     if (spent.has(claimed)) breach("used an approval that was spent");
     if (approval.rejectedAt < earliest) breach("ran after it was rejected");
-    if (earliest > approval.askedBy + world.settings.approvalMs + world.jumpedMs.all) breach("ran after its approval expired");
+    if (earliest > approval.askedBy + world.settings.approvalMs + world.jumpedMs.all)
+      breach("ran after its approval expired");
     spent.add(claimed);
     world.reach(needed === 2 ? "a call runs under dual control" : "an approved call runs");
   }

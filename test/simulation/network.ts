@@ -8,6 +8,8 @@ const SLOWEST_MS = 1500;
 export class Network {
   /** Messages that have been sent and not yet served. */
   readonly underWay = new Set<Promise<unknown>>();
+  /** By object, when its latest outage ends. */
+  private readonly outages = new Map<string, number>();
   /** Some copies arrive after a ledger has forgotten their call. */
   private readonly hasStragglers: boolean;
 
@@ -39,7 +41,7 @@ export class Network {
       if (canFail && world.strikes("repeatedMessage")) {
         deliver(random.below(this.hasStragglers && to.kind === "ledger" ? 3 * HOLDING_MS : random.pick([30, 3000])));
       }
-      if (canFail && world.strikes("lostMessage")) {
+      if (canFail && (this.isCutOff(to) || world.strikes("lostMessage"))) {
         // The sender gives up on a message that may only be slow.
         if (random.chance(0.5)) deliver(random.below(2 * SLOWEST_MS));
         fail(world.injected("The message was lost."));
@@ -51,6 +53,13 @@ export class Network {
         else time.after(this.delayMs(), () => resolve(JSON.parse(reply)));
       });
     });
+  }
+
+  /** An outage outlasts the guard's own retries. */
+  private isCutOff({ name }): boolean {
+    const { world, outages } = this;
+    if (world.strikes("outage")) outages.set(name, world.time.now + world.random.below(200));
+    return !world.isHealed && world.time.now < outages.get(name);
   }
 
   private delayMs(): number {

@@ -1,16 +1,16 @@
 // The two policies that schedules switch between and, written apart from them, what they should say of a call.
 
 export const CARD = "4111-1111-1111-1111";
-export const ORDER_BALANCE = 100;
+export const ORDER_BALANCE = 70;
 export const PAYING_TOOLS = ["refund", "pay", "tip"];
 
 /** Each sums `args.amount` over the paying tools. */
 export const LIMITS = [
-  { id: "everyone", max: 110, windowMs: 1000 },
-  { id: "customer", max: 190, per: "customer" },
-  { id: "session", max: 140, per: "session" },
+  { id: "everyone", max: 90, windowMs: 1000 },
+  { id: "customer", max: 130, per: "customer" },
+  { id: "session", max: 100, per: "session" },
 ];
-export const WRITES_A_SESSION = 5;
+export const WRITES_A_SESSION = 4;
 
 const TERMS = {
   lenient: { reviewFrom: 50, blocked: "nothing" },

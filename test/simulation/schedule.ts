@@ -61,7 +61,7 @@ async function recover({ world, cluster, staff, lines }): Promise<void> {
   const { underWay } = cluster.network;
   world.isHealed = true;
   while (underWay.size) await Promise.all(underWay);
-  await world.time.sleep(RECOVERY_MS);
+  await world.time.sleep(RECOVERY_MS + world.jumpedMs.all);
   await staff.settleUnknowns(() => false);
   for await (const line of await staff.try("audit.export")) lines.push(line);
 }
@@ -76,10 +76,12 @@ async function check(scene): Promise<void> {
 
   for (const { refusal, replayed } of agents.calls.map(({ outcome }) => outcome)) {
     if (replayed) world.reach("replayed");
-    if (refusal) world.reach(`refused: ${refusal.code}${refusal.code === "limit_exceeded" ? ` (${refusal.rule})` : ""}`);
+    if (refusal)
+      world.reach(`refused: ${refusal.code}${refusal.code === "limit_exceeded" ? ` (${refusal.rule})` : ""}`);
   }
   for (const { type, status, reason, refusal } of scene.records) {
     if (type === "approval") world.reach(`an approval is ${status}`);
-    if (/^The (guard stopped|host never)/.test(reason ?? refusal?.reason)) world.reach(`recovery: ${reason ?? refusal.reason}`);
+    if (/^The (guard stopped|host never)/.test(reason ?? refusal?.reason))
+      world.reach(`recovery: ${reason ?? refusal.reason}`);
   }
 }

@@ -41,7 +41,7 @@ export class Staff {
 
   async stopAndPush(images: Record<string, string>): Promise<void> {
     const { random, time } = this.world;
-    const kind = random.pick(["none", "none", "stop", "push"]);
+    const kind = random.pick(["none", "none", "none", "stop", "push"]);
     for (let acts = kind === "none" ? 0 : 1 + random.below(3); acts > 0; acts--) {
       await time.sleep(random.below(random.pick([50, 600])));
       const { isStopped, policies } = this.eras.at(-1);
@@ -81,7 +81,8 @@ export class Staff {
       approval.votes.push({ name: actor.name.toLowerCase(), group: actor.groups[0], at: time.now });
       if ((await this.try("approvals.approve", { id }, actor))?.status === "approved") break;
     }
-    if (random.chance(0.2) && (await this.try("approvals.reject", { id }, REVIEWERS[0]))) approval.rejectedAt = time.now;
+    if (random.chance(0.2) && (await this.try("approvals.reject", { id }, REVIEWERS[0])))
+      approval.rejectedAt = time.now;
   }
 
   private begin(changes): void {

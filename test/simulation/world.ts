@@ -11,6 +11,7 @@ const FAULTS = {
   crash: 0.03,
   failedCommit: 0.04,
   lostMessage: 0.15,
+  outage: 0.06,
   lostReply: 0.15,
   repeatedMessage: 0.3,
   slowMessage: 0.15,
@@ -42,9 +43,11 @@ export class World {
     const random = new Random(seed);
     this.random = random;
     this.sharesDatabase = seed % 4 === 0;
-    this.keysHonouredMs = random.chance(0.35) ? random.pick([3000, 60_000]) : undefined;
+    this.keysHonouredMs = random.chance(0.35) ? random.pick([600, 60_000]) : undefined;
     for (const [fault, most] of Object.entries(FAULTS)) {
-      this.chances[fault] = random.chance(fault === "upstreamTrouble" ? 0.75 : 0.45) ? most * random.fraction() ** 2 : 0;
+      this.chances[fault] = random.chance(fault === "upstreamTrouble" ? 0.75 : 0.45)
+        ? most * random.fraction() ** 2
+        : 0;
     }
     this.settings = {
       ...DEFAULT_SETTINGS,
