@@ -35,6 +35,11 @@ export function agentToken(context) {
   return signToken(keys, { role: "agent", sub: "bench", context: JSON.stringify(context), lifetimeMs: 86_400_000 });
 }
 
+/** @returns {Promise<string>} */
+export function operatorToken() {
+  return signToken(keys, { role: "operator", sub: "operator", lifetimeMs: 86_400_000 });
+}
+
 /** @param {string} upstreamUrl */
 export function startPlainWorker(upstreamUrl) {
   const files = new Map([["index.js", readFileSync(fromRoot("bench/gateway/plain-worker.js"), "utf8")]]);

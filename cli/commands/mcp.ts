@@ -11,6 +11,7 @@ import { IN_MEMORY } from "../../runtime/node/database.js";
 import { openGuard } from "../../runtime/node/index.js";
 import { JsonError, type Policy } from "../../runtime/policy.js";
 import { DEFAULT_STATE, durationMs } from "../gateway/arguments.js";
+import { addHookOptions, checkVetoTools, type HookOptions, hooksFrom } from "../gateway/hook-options.js";
 import { claimState } from "../mcp-proxy/state-owner.js";
 import { StdioProxy } from "../mcp-proxy/stdio.js";
 import { examples } from "../support/examples.js";
@@ -22,7 +23,7 @@ const LAST_CALLS_MS = 30_000;
 /** After the server's end, for recording what came of them. A call that waits for a reviewer is left. */
 const SETTLING_MS = 2000;
 
-interface McpOptions {
+interface McpOptions extends HookOptions {
   state?: string;
   agent?: string;
   session?: string;
@@ -51,11 +52,15 @@ export function define(command: Command): void {
     .option("--reset", "accept a policy under which counters or idempotency keys start afresh")
     .addHelpText("after", examples("remit mcp policy.yaml -- npx -y @modelcontextprotocol/server-filesystem ./notes"))
     .action(guardServer);
+  addHookOptions(command);
 }
 
 async function guardServer(path: string, command: string[], options: McpOptions): Promise<void> {
   const { state = join(dirname(path), DEFAULT_STATE), upstream, reset = false } = options;
-  const settings = { toolTimeoutMs: durationMs(options.timeout) };
+  const settings = {
+    toolTimeoutMs: durationMs(options.timeout),
+    hookTimeoutMs: options.hookTimeout === undefined ? undefined : durationMs(options.hookTimeout),
+  };
   const { policy } = await openPolicy(path);
   const sender = { caller: callerOf(policy, options), waitMs: options.wait ? durationMs(options.wait) : undefined };
   if (!policy.info.manifests.some((manifest) => upstreamName(manifest) === upstream)) {
@@ -64,9 +69,10 @@ async function guardServer(path: string, command: string[], options: McpOptions)
       "describe the server's tools under `tools`, or draft them with `remit init --mcp COMMAND`",
     );
   }
+  checkVetoTools(policy, options);
   if (state !== IN_MEMORY) claimState(state, path, reset);
   const proxy = new StdioProxy(upstream);
-  const guard = await openGuard({ policy, state, runner: proxy, settings, reset });
+  const guard = await openGuard({ policy, state, runner: proxy, settings, reset, ...hooksFrom(options) });
   const server = proxy.start(command, guard.host, sender);
 
   const within = (limitMs: number, work: Promise<unknown>) =>

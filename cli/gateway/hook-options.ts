@@ -1,8 +1,8 @@
-// The options that give a gateway its vetoes and its webhook.
+// The options that give a guard its vetoes and its webhook.
 
 import type { Command } from "commander";
 import { vetoFault } from "../../runtime/guard/hooks/ports.js";
-import type { WebHooks, WebVeto } from "../../runtime/http/hooks.js";
+import { HOOK_ADDRESS_RULE, isHookAddress, type WebHooks, type WebVeto } from "../../runtime/http/hooks.js";
 import type { Policy } from "../../runtime/policy.js";
 import { UsageError } from "../support/failure.js";
 import { byName, repeated, withVariables } from "./arguments.js";
@@ -27,14 +27,17 @@ export function hooksFrom(options: HookOptions): WebHooks {
   const vetoes = new Map<string, WebVeto>();
   for (const [name, url] of byName(options.veto)) {
     if (vetoes.has(name)) throw new UsageError(`there are two vetoes named \`${name}\``, "name each, as NAME=URL");
-    vetoes.set(name, { name, url: withVariables(url, `the veto ${name}`) });
+    vetoes.set(name, { name, url: addressOf(url, `the veto ${name}`) });
   }
   for (const [name, list] of byName(options.vetoTools)) {
     const veto = vetoes.get(name);
     if (!veto) throw new UsageError(`--veto-tools is for the veto \`${name}\`, which no --veto gives`);
     veto.tools = [...(veto.tools ?? []), ...list.split(/[\s,]+/).filter(Boolean)];
   }
-  return { vetoes: [...vetoes.values()], webhook: options.webhook && withVariables(options.webhook, "the webhook") };
+  return {
+    vetoes: [...vetoes.values()],
+    webhook: options.webhook === undefined ? undefined : addressOf(options.webhook, "the webhook"),
+  };
 }
 
 export function checkVetoTools(policy: Policy, options: HookOptions): void {
@@ -42,4 +45,10 @@ export function checkVetoTools(policy: Policy, options: HookOptions): void {
     const fault = vetoFault(veto, policy);
     if (fault) throw new UsageError(`the veto ${veto.name} ${fault}`);
   }
+}
+
+function addressOf(template: string, user: string): string {
+  const url = withVariables(template, user);
+  if (!isHookAddress(url)) throw new UsageError(`${user} ${HOOK_ADDRESS_RULE}`);
+  return url;
 }

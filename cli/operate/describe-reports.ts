@@ -79,10 +79,22 @@ function describeStats({ since, until, stepMs, totals, series, rules, limits, mo
     const values = shown.map((step) => step[count]);
     return [count, bars(values), colors.dim(`at most ${withCommas(Math.max(...values))}`)];
   });
-  const ruleRows = rules.map(({ rule, allowed, escalated, blocked, flagged, approvalRate, tooStrict }) => {
-    const approval = approvalRate === null ? undefined : percent(approvalRate);
-    return { rule, allowed, escalated, blocked, flagged, approval, note: tooStrict ? "nearly always approved" : "" };
-  });
+  const ruleRows = rules.map(
+    ({ rule, allowed, escalated, blocked, flagged, deviationRate, approvalRate, tooStrict }) => {
+      const deviation = flagged > 0 ? percent(deviationRate) : undefined;
+      const approval = approvalRate === null ? undefined : percent(approvalRate);
+      return {
+        rule,
+        allowed,
+        escalated,
+        blocked,
+        flagged,
+        deviation,
+        approval,
+        note: tooStrict ? "nearly always approved" : "",
+      };
+    },
+  );
   const limitRows = limits.map(({ id, max, windowMs, counted, refused, peak }) => {
     return {
       limit: id,

@@ -65,6 +65,8 @@ async function runCalls(step: CallStep, scene: Scene): Promise<TestFailure | und
   for (let turn = 1; turn <= (step.times ?? 1); turn++) {
     scene.tools.prepare(step.stubs, step.answer);
     const answer = await front.call(scene.guard.host, requestFor(step, turn));
+    // Breakers are fed in batches. An operation brings them up to date, so that a test does not depend on when.
+    if (scene.guard.host.deployment.policy.info.breakers.length > 0) await scene.guard.operate("breakers.list");
     if (answer.kind === "refused") scene.approval = answer.refusal.approval ?? scene.approval;
     const failure = judge(step.expect, outcomeOfCall(answer, scene.tools.ran), scene);
     if (failure) return step.times ? { ...failure, message: `on call ${turn}, ${failure.message}` } : failure;

@@ -23,6 +23,8 @@ export interface Vote {
   /** A user's confirmation meets `approvers: user`, and nothing else. */
   as: "reviewer" | "user";
   groups: string[];
+  /** The host that vouched for a user's confirmation. */
+  attestedBy?: string;
   time: number;
   note?: string;
 }

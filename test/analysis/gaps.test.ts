@@ -201,3 +201,16 @@ test.each(examples)("the example %s has no gaps, and proves its promises", (file
   expect(gaps.map(({ message }) => message)).toEqual([]);
   expect([...new Set(promises.map(({ status }) => status))]).toEqual(["proved"]);
 });
+
+test("a breaker that watches only reads, or sums a field that no write has, is pointed out", () => {
+  const args = { type: "object", properties: { amount: { type: "number" } } };
+  const withBreaker = (breaker) =>
+    messages({
+      tools: { look: { class: "observe" }, pay: { class: "adjust", idempotency: "none", args } },
+      rules: [{ tool: "*", action: "allow" }],
+      breakers: [{ id: "b", window: "5m", ...breaker }],
+    });
+  expect(withBreaker({ tool: "*", sum: "args.amount", max: 5 })).toEqual([]);
+  expect(withBreaker({ tool: "look", errorRate: "5%" })).toEqual([expect.stringContaining("can never trip")]);
+  expect(withBreaker({ tool: "pay", sum: "args.amonut", max: 5 })).toEqual([expect.stringContaining("amonut")]);
+});

@@ -2,7 +2,7 @@
 
 import { type Diagnostic, didYouMean } from "../../diagnostic.js";
 import type { CheckedPolicy, Field, NeverPromise, Rule, Selector } from "../../model.js";
-import { type Audience, audiencesOf } from "../../tables/audience.js";
+import { type Audience, audiencesOf, toolFormula } from "../../tables/audience.js";
 import { isToolPattern } from "../../tables/tool-pattern.js";
 import { Budget } from "../space.js";
 import { namedRules } from "../wording.js";
@@ -12,7 +12,15 @@ import { plainTextWarnings, understoodFields } from "./plain-text.js";
 import { findUnboundedTools, unboundedWarning } from "./unbounded.js";
 
 export interface Gap extends Diagnostic {
-  kind: "dead rule" | "contradiction" | "unknown field" | "unknown tool" | "unbounded" | "plain text" | "undecided";
+  kind:
+    | "dead rule"
+    | "contradiction"
+    | "unknown field"
+    | "unknown tool"
+    | "unbounded"
+    | "idle breaker"
+    | "plain text"
+    | "undecided";
 }
 
 /** In the order of the text. */
@@ -45,6 +53,17 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
     const selector = policy.selectors[id] as Selector;
     for (const field of sum ? [...per, sum] : per) {
       add("unknown field", lackingField(policy.fields[field.id] as Field, selector.span, toolsOf(selector)));
+    }
+  }
+  for (const { id, selector: selectorId, trip } of policy.info.breakers) {
+    const selector = policy.selectors[selectorId] as Selector;
+    const writers = audiences.filter(({ manifest }) => manifest && manifest.class !== "observe");
+    if (policy.tools.length > 0 && !writers.some((writer) => toolFormula(selector, writer))) {
+      const message = `breaker \`${id}\` selects no tool that writes, so it can never trip`;
+      add("idle breaker", { severity: "warning", span: selector.span, message, help: "breakers do not watch reads" });
+    } else if (trip.kind === "spend") {
+      const field = policy.fields[trip.sum.id] as Field;
+      add("unknown field", lackingField(field, selector.span, schemasFor(selector, writers)));
     }
   }
   for (const promise of policy.promises) add("unknown tool", misspeltTool(promise, audiences));

@@ -26,7 +26,12 @@ export function answerApproval(session: Session, input: Input<SessionMessages, "
           ? { by: actor.name, as: "reviewer", groups: actor.groups ?? [] }
           : { by: user, as: "user", groups: [] };
       checkVoter(approval, voter, answer);
-      addVote(session, approval, { ...voter, time: session.now, note }, answer);
+      addVote(
+        session,
+        approval,
+        { ...voter, attestedBy: user === undefined ? undefined : actor.name, time: session.now, note },
+        answer,
+      );
     }),
   );
   return showApproval(session, id);

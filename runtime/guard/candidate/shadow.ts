@@ -2,11 +2,15 @@
 
 import type { Decision } from "../../decision.js";
 import type { CallParts, Policy } from "../../policy.js";
-import type { Host } from "../ports.js";
+import type { Deployment, Host } from "../ports.js";
 import type { Ruling } from "../reports/views.js";
 import { policyWithHash } from "../terms.js";
 
 export const UNKNOWN_TOOL: Ruling = { action: "block", rule: null, code: "unknown_tool" };
+
+const LOAD_RETRY_MS = 10_000;
+
+const failures = new WeakMap<Deployment, { hash: string; retry: number }>();
 
 export interface Comparison {
   /** The candidate's hash. */
@@ -15,9 +19,14 @@ export interface Comparison {
   difference?: Ruling;
 }
 
-/** A candidate that cannot be loaded must not hold up a call. */
-export function loadCandidate(host: Host, hash: string): Promise<Policy | undefined> {
-  return policyWithHash(host, hash).catch(() => undefined);
+/** A candidate that cannot be loaded must not hold up a call, nor send every call to Control for its image. */
+export async function loadCandidate(host: Host, hash: string): Promise<Policy | undefined> {
+  const failure = failures.get(host.deployment);
+  if (failure?.hash === hash && host.clock.now() < failure.retry) return undefined;
+  return policyWithHash(host, hash).catch(() => {
+    failures.set(host.deployment, { hash, retry: host.clock.now() + LOAD_RETRY_MS });
+    return undefined;
+  });
 }
 
 export function compare(candidate: Policy, parts: CallParts, active: Decision | Ruling): Comparison {

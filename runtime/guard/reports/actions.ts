@@ -38,8 +38,10 @@ function actionOf(record: TraceHeader): Omit<ActionView, "time"> | undefined {
   switch (record.type) {
     case "approval": {
       const { vote, id } = record;
-      const verb = vote?.as === "user" ? "confirm" : vote?.answer;
-      return vote && { by: vote.by, action: `approvals.${verb}`, subject: id, note: vote.note };
+      if (vote?.as !== "user")
+        return vote && { by: vote.by, action: `approvals.${vote.answer}`, subject: id, note: vote.note };
+      const by = vote.attestedBy ?? record.agent ?? null;
+      return { by, action: "approvals.confirm", subject: `${id} for ${vote.by}`, note: vote.note };
     }
     case "outcome": {
       const { by, id, effect, note } = record;

@@ -2,7 +2,6 @@
 // A search reads it backwards, a slice at a time, so that Control is never long away from renewing leases.
 
 import type { Control } from "../control/control.js";
-import { sha256 } from "../crypto.js";
 import type { Sql, SqlValue } from "../ports.js";
 import type { FedRecord, Signals } from "../trace/signals.js";
 import { cursorAt, type Place, placeOf } from "./cursor.js";
@@ -15,8 +14,8 @@ const ARGS_START = '{"args":'.length;
 const CONTEXT_GAP = ',"context":'.length;
 
 const EXACT_FILTERS = ["tool", "rule", "action", "code", "session", "agent", "model"] as const;
-const FLAGGED = " flagged ";
-const DIFFERS = " differs ";
+const FLAGGED = tagOf("flagged");
+const DIFFERS = tagOf("differs");
 
 export interface CallQuery extends Partial<Record<(typeof EXACT_FILTERS)[number], string>> {
   text?: string;
@@ -50,12 +49,11 @@ export function feedCalls({ sql }: Control, chain: string, records: FedRecord[])
       );
     }
   }
-  const tags = new Map<string, string>();
   for (const { view, record } of fresh.values()) {
     const { breakers } = record.signals;
     sql.query(
       "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[view.time, chain, view.seq, view.id, tagsOf(view, tags), searchedText(view, record)],
+      ...[view.time, chain, view.seq, view.id, tagsOf(view), searchedText(view, record)],
       ...[breakers ? JSON.stringify(breakers) : null, JSON.stringify(view)],
     );
   }
@@ -93,7 +91,7 @@ export function searchSlice({ sql }: Control, query: CallQuery): CallPage {
 }
 
 function conditionsOf(query: CallQuery): [string, SqlValue][] {
-  const tags = EXACT_FILTERS.flatMap((name) => (query[name] === undefined ? [] : tagOf(name, query[name])));
+  const tags = exactTags(query);
   if (query.flagged) tags.push(FLAGGED);
   if (query.differs) tags.push(DIFFERS);
   const words = folded(query.text ?? "").split(" ");
@@ -103,21 +101,17 @@ function conditionsOf(query: CallQuery): [string, SqlValue][] {
   ];
 }
 
-/** Short, and the same length for any name, however long or odd. */
-function tagOf(filter: string, value: string): string {
-  return ` ${sha256(JSON.stringify([filter, value])).slice(0, 14)}`;
+/** JSON text holds no line break, so one tag is never found inside another. */
+function tagOf(filter: string, value = ""): string {
+  return `\n${filter}${JSON.stringify(value)}`;
 }
 
-function tagsOf(view: CallView, known: Map<string, string>): string {
-  let tags = (view.flaggedBy ? FLAGGED : "") + (view.candidate ? DIFFERS : "");
-  for (const filter of EXACT_FILTERS) {
-    const value = view[filter];
-    if (value === undefined || value === null) continue;
-    const tag = known.get(filter + value) ?? tagOf(filter, value);
-    known.set(filter + value, tag);
-    tags += tag;
-  }
-  return tags;
+function exactTags(fields: Partial<Record<(typeof EXACT_FILTERS)[number], string | null>>): string[] {
+  return EXACT_FILTERS.flatMap((name) => (typeof fields[name] === "string" ? tagOf(name, fields[name]) : []));
+}
+
+function tagsOf(view: CallView): string {
+  return exactTags(view).join("") + (view.flaggedBy ? FLAGGED : "") + (view.candidate ? DIFFERS : "");
 }
 
 function viewOf(record: FedRecord<"call">): CallView {
