@@ -7,11 +7,16 @@ import type { FedRecord, Signals } from "../trace/signals.js";
 import { cursorAt, type Place, placeOf } from "./cursor.js";
 import type { CallPage, CallView, Ruling } from "./views.js";
 
-const ROWS_A_SLICE = 25_000;
+/** Ids end in random digits, so one call in 4,096 is a landmark. They mark off slices without anything being counted. */
+const LANDMARK_ENDING = "000";
+const LANDMARKS_A_SLICE = 6;
 const LONGEST_ARGS_SHOWN = 300;
 const LONGEST_REASON_SHOWN = 300;
 const ARGS_START = '{"args":'.length;
 const CONTEXT_GAP = ',"context":'.length;
+
+const BETWEEN = "(time, chain, seq) < (?, ?, ?) AND (time, chain, seq) >= (?, ?, ?)";
+const NEWEST_FIRST = "ORDER BY time DESC, chain DESC, seq DESC";
 
 const EXACT_FILTERS = ["tool", "rule", "action", "code", "session", "agent", "model"] as const;
 const FLAGGED = tagOf("flagged");
@@ -56,6 +61,9 @@ export function feedCalls({ sql }: Control, chain: string, records: FedRecord[])
       ...[view.time, chain, view.seq, view.id, tagsOf(view), searchedText(view, record)],
       ...[breakers ? JSON.stringify(breakers) : null, JSON.stringify(view)],
     );
+    if (view.id.endsWith(LANDMARK_ENDING)) {
+      sql.query("INSERT OR IGNORE INTO landmarks VALUES (?, ?, ?)", view.time, chain, view.seq);
+    }
   }
 }
 
@@ -66,26 +74,21 @@ export function breakersOfCall(sql: Sql, time: number, chain: string, id: string
 }
 
 export function searchSlice({ sql }: Control, query: CallQuery): CallPage {
-  type Row = { time: number; chain: string; seq: number; view: string };
+  type Row = { time: number; chain: string; seq: number };
   const { since = 0, limit } = query;
   const top = placeOf(query.cursor, query.until);
-  const between = "FROM calls WHERE (time, chain, seq) < (?, ?, ?) AND (time, chain, seq) >= (?, ?, ?)";
-  const newestFirst = "ORDER BY time DESC, chain DESC, seq DESC";
-  const read = (bottom: Place, conditions: [string, SqlValue][]): Row[] =>
-    sql.query<Row>(
-      `SELECT time, chain, seq, view ${[between, ...conditions.map(([text]) => text)].join(" AND ")} ${newestFirst} LIMIT ?`,
-      ...[...top, ...bottom, ...conditions.map(([, value]) => value), limit + 1],
-    );
   const oldest: Place = [since, "", 0];
+  const [edge] = sql.query<Row>(
+    `SELECT time, chain, seq FROM landmarks WHERE ${BETWEEN} ${NEWEST_FIRST} LIMIT 1 OFFSET ${LANDMARKS_A_SLICE - 1}`,
+    ...[...top, ...oldest],
+  );
+  const bottom = edge ? [edge.time, edge.chain, edge.seq] : oldest;
   const conditions = conditionsOf(query);
-  const [edge] = conditions.length
-    ? sql.query<Row>(
-        `SELECT time, chain, seq ${between} ${newestFirst} LIMIT 1 OFFSET ${ROWS_A_SLICE}`,
-        ...top,
-        ...oldest,
-      )
-    : [];
-  const rows = read(edge ? [edge.time, edge.chain, edge.seq] : oldest, conditions);
+  const where = [BETWEEN, ...conditions.map(([text]) => text)].join(" AND ");
+  const rows = sql.query<Row & { view: string }>(
+    `SELECT time, chain, seq, view FROM calls WHERE ${where} ${NEWEST_FIRST} LIMIT ?`,
+    ...[...top, ...bottom, ...conditions.map(([, value]) => value), limit + 1],
+  );
   const last = rows.length > limit ? rows[limit - 1] : edge;
   return { calls: rows.slice(0, limit).map(({ view }) => JSON.parse(view)), next: last && cursorAt(last) };
 }

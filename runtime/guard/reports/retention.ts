@@ -9,6 +9,7 @@ export function feedRetention({ sql, host }: Control, _chain: string, records: F
   if (traceRetentionMs === undefined || !records.some(({ type }) => type === "expired")) return;
   const until = host.clock.now() - traceRetentionMs;
   sql.query("DELETE FROM calls WHERE time <= ?", until);
+  sql.query("DELETE FROM landmarks WHERE time <= ?", until);
   sql.query("DELETE FROM model_tallies WHERE time <= ?", until);
   sql.query("DELETE FROM rule_tallies WHERE time <= ?", until - BUCKET_MS);
   sql.query("DELETE FROM limit_tallies WHERE time <= ?", until - BUCKET_MS);

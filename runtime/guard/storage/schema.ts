@@ -66,6 +66,7 @@ const MIGRATIONS = {
     [
       `CREATE TABLE calls (time INTEGER, chain TEXT, seq INTEGER, id TEXT, tags TEXT, text TEXT, breakers TEXT, view TEXT,
         PRIMARY KEY (time, chain, seq)) WITHOUT ROWID`,
+      "CREATE TABLE landmarks (time INTEGER, chain TEXT, seq INTEGER, PRIMARY KEY (time, chain, seq)) WITHOUT ROWID",
       `CREATE TABLE actions (time INTEGER, chain TEXT, seq INTEGER, actor TEXT, view TEXT,
         PRIMARY KEY (time, chain, seq)) WITHOUT ROWID`,
       `CREATE TABLE rule_tallies (time INTEGER, rule TEXT, allowed INTEGER, escalated INTEGER, blocked INTEGER,

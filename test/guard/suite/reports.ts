@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { toControl } from "../../../runtime/guard/messages.js";
 import { eventually, HOUR, reply, reviewer, SHORT_LEASE, shop, times } from "./world.js";
 
 const RULES = [
@@ -58,6 +59,27 @@ export function reportTests(start) {
     expect((await world.operate("calls.search", { flagged: true })).calls).toMatchObject([
       { id, effect: "done", flaggedBy: "olga" },
     ]);
+  });
+
+  test("a search that finds little goes on from slice to slice, and misses nothing", async () => {
+    const world = await start(shop());
+    await world.call("get_order");
+    await world.catchUp();
+    const [view] = (await world.operate("sessions.list")).sessions;
+    // With such ids every call is a landmark, so a slice holds only a few.
+    const records = Array.from({ length: 300 }, (_, index) => {
+      const [seq, tool] = [index + 10, index % 7 ? "tag" : "ship"];
+      const header = JSON.stringify({ seq, time: 1000 + (index >> 2), type: "call", id: `${index}-000`, tool });
+      return { seq, hash: "", header, signals: null, excerpt: null };
+    });
+    await toControl(world.transport)("report", { view, start: { seq: 0, hash: "" }, records });
+    const pages = [];
+    do pages.push(await world.operate("calls.search", { tool: "ship", cursor: pages.at(-1)?.next }));
+    while (pages.at(-1).next);
+    expect(pages).toHaveLength(3);
+    expect(pages.flatMap(({ calls }) => calls.map(({ id }) => id))).toEqual(
+      Array.from({ length: 43 }, (_, index) => `${294 - 7 * index}-000`),
+    );
   });
 
   test("stats count each call once, by rule, over time, by limit and by model", async () => {
