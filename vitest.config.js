@@ -1,7 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-/** `npm test` needs only Node. The checks in test/programs need a browser and other engines. */
-const CHECKS = { programs: "test/programs/*.check.ts", conformance: "test/mcp/conformance/*.check.ts" };
+/** `npm test` needs only Node. These need the registry, or a browser and other engines. */
+const CHECKS = {
+  package: "test/package/*.check.ts",
+  programs: "test/programs/*.check.ts",
+  conformance: "test/mcp/conformance/*.check.ts",
+};
 
 export default defineConfig(({ mode }) => ({
   test: {
