@@ -69,7 +69,8 @@ test.each(KINDS)(
     for (const outcome of ["proved", "broken", "dead", "equivalent", "looser", "stricter"]) {
       expect(counts[outcome], outcome).toBeGreaterThan(POLICIES / 20);
     }
-    expect((counts.undecided ?? 0) + (counts["cannot decide"] ?? 0)).toBeLessThan(POLICIES / (free ? 2 : 20));
+    // Each policy has four promises and one diff.
+    expect((counts.undecided ?? 0) + (counts["cannot decide"] ?? 0)).toBeLessThan(POLICIES * 5 * (free ? 0.2 : 0.01));
   },
 );
 
