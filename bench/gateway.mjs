@@ -12,9 +12,9 @@ import { atLeast, atMost, runAsScript } from "./support/targets.mjs";
 
 const SESSIONS = 32;
 const ROUNDS = 5;
-const ROUND_MS = 1000;
+const ROUND_MS = 1500;
 /** Long enough for sessions to report to Control, so that this work is counted, and falls into no other round. */
-const SETTLE_MS = 1500;
+const SETTLE_MS = 2000;
 const [FEW_RECORDS, MANY_RECORDS] = [1000, 100_000];
 
 const POLICY = `

@@ -25,6 +25,9 @@ const { newKeys, OBJECTS, signToken, startWorkerd, variablesFrom, workerFiles } 
   "../../.wrangler/bench.mjs"
 );
 
+/** Sooner than by default, so that sessions' reports to Control fall within the rounds that cause them. */
+const REPORT_MS = 250;
+
 const keys = newKeys();
 
 /**
@@ -57,7 +60,7 @@ export async function startGateway(policyText, upstreamUrl, { counting = false }
   const wrapper = counting ? [["counting.js", readFileSync(fromRoot("bench/gateway/counting-worker.js"), "utf8")]] : [];
   return start(
     new Map([...wrapper, ...files]),
-    variablesFrom({ upstream: [upstreamUrl] }, keys),
+    { ...variablesFrom({ upstream: [upstreamUrl] }, keys), REMIT_GUARD: JSON.stringify({ reportMs: REPORT_MS }) },
     Object.values(OBJECTS),
   );
 }

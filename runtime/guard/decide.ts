@@ -1,15 +1,16 @@
 // Questions to the active policy that need no session.
 
 import type { Decision, JsonSource } from "../decision.js";
-import type { Policy } from "../policy.js";
+import type { JsonReader, Policy } from "../policy.js";
 import { type Caller, type Refusal, refusal } from "./calls.js";
-import { jsonFault, steadyContext } from "./context.js";
+import { contextAt, jsonFault, steadyContext } from "./context.js";
 import { objectOf } from "./json.js";
 import type { Host } from "./ports.js";
 import { leasedTerms, policyUnder, renewTerms } from "./terms.js";
 
-/** A gateway passes one `Caller` for all of a credential's requests, and reading it costs as much as a decision. */
-const ownContexts = new WeakMap<Readonly<Caller>, Map<string, string>>();
+/** Merging contexts costs more than a decision, and a caller's next call nearly always brings the same one. */
+const lastMerges = new WeakMap<Readonly<Caller>, { given: string; steady: string | Refusal }>();
+const LONGEST_CONTEXT_KEPT = 2048;
 
 /** Rejects if there is none. */
 export async function activePolicy(host: Host): Promise<Policy> {
@@ -22,33 +23,32 @@ export async function activePolicy(host: Host): Promise<Policy> {
  */
 export async function decide(host: Host, caller: Readonly<Caller>, call: JsonSource): Promise<Decision | Refusal> {
   try {
-    const policy = await activePolicy(host);
-    let own = ownContexts.get(caller);
-    if (!own) {
-      const steady = steadyContext(policy.json, caller);
-      if (typeof steady !== "string") return steady;
-      own = policy.json.members(steady);
-      ownContexts.set(caller, own);
-    }
-    return decideWith(policy, call, own, host.clock.now());
+    return decideAs(await activePolicy(host), caller, call, host.clock.now());
   } catch (error) {
     return refusal("unavailable", `The guard cannot decide now. ${(error as Error).message}`);
   }
 }
 
-function decideWith(policy: Policy, call: JsonSource, own: Map<string, string>, now: number): Decision | Refusal {
-  const { json } = policy;
+function decideAs(policy: Policy, caller: Readonly<Caller>, call: JsonSource, now: number): Decision | Refusal {
   try {
-    const parts = json.members(call);
-    const given = parts.get("context") ?? "null";
-    const context = given === "null" ? new Map<string, string>() : json.members(given);
-    for (const [name, value] of own) context.set(name, value);
-    context.set("now", `"${new Date(now).toISOString()}"`);
-    return policy.evaluate(objectOf(parts.set("context", objectOf(context))));
+    const parts = policy.json.members(call);
+    const steady = mergedContext(policy.json, caller, parts.get("context") ?? "null");
+    if (typeof steady !== "string") return steady;
+    return policy.evaluate(objectOf(parts.set("context", contextAt(steady, now))));
   } catch (error) {
     // The kernel knows best what is wrong with a call's shape, but may not allow it without the caller's context.
     const unamended = policy.evaluate(call);
     const isFault = unamended.code === "invalid_call" || unamended.code === "too_large";
     return isFault ? unamended : jsonFault(error, "The call cannot be read.");
   }
+}
+
+function mergedContext(json: JsonReader, caller: Readonly<Caller>, given: string): string | Refusal {
+  const last = lastMerges.get(caller);
+  if (last?.given === given) return last.steady;
+  const members = new Map([...json.members(given === "null" ? "{}" : given), ...json.members(caller.context ?? "{}")]);
+  const steady = steadyContext(json, { ...caller, context: objectOf(members) });
+  // A copy, because a slice of the call's text would keep all of that in memory.
+  if (given.length <= LONGEST_CONTEXT_KEPT) lastMerges.set(caller, { given: [...given].join(""), steady });
+  return steady;
 }
