@@ -13,6 +13,7 @@ import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
 import { printable } from "../support/text.js";
 import { describeOutput } from "./describe.js";
 import { addTargetOptions, type TargetOptions, withTarget } from "./target.js";
+import { timeOf } from "./time.js";
 
 /** These operations' commands stand at the top: `remit push`, not `remit policy push`. */
 const OMITTED_PREFIX = /^policy\./;
@@ -46,7 +47,7 @@ function defineOperation(command: Command, name: OperationName): void {
   command.description(`${operation.summary}. Needs the role ${operation.roles.join(" or ")}.`);
   command.summary(operation.summary.replace(/^./, (letter) => letter.toLowerCase()));
   if (name === "policy.push")
-    command.option("--candidate", "only judge calls with it in shadow, as `candidate set` does");
+    command.addOption(new Option("--candidate", "only judge calls with it, in shadow").conflicts("reset"));
   if (operation.kind !== "lines") command.option("--json", "print the answer as JSON");
 
   addTargetOptions(command).action(async () => {
@@ -94,17 +95,6 @@ function addParameter(command: Command, { field, word, help }: Parameter): () =>
   const option = new Option(field.type === "boolean" ? `--${word}` : `--${word} <${word}>`, help);
   command.addOption(field.choices ? option.choices(field.choices) : option);
   return () => command.getOptionValue(option.attributeName());
-}
-
-/** `2h` ago, or a date as ISO 8601 writes it. Without a zone it is in UTC, as the times that are printed are. */
-function timeOf(text: string): number {
-  const [, day, clock = "00:00", zone = "Z"] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/i.exec(text.trim()) ?? [];
-  if (!day && /^\d[\d.]*\s*[a-z]/i.test(text)) return Math.max(0, Date.now() - durationMs(text));
-  const time = Date.parse(`${day}T${clock}${zone.toUpperCase()}`);
-  if (Number.isNaN(time))
-    throw new UsageError(`${printable(text)} is not a time`, "write 2h for two hours ago, or 2027-01-31T09:00");
-  return time;
 }
 
 async function imageOf(path: string): Promise<string> {

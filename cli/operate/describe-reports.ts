@@ -8,6 +8,7 @@ import { alignColumns, counted, printable, withCommas } from "../support/text.js
 import type { Descriptions } from "./describe.js";
 import { shortHash, table, timeText } from "./layout.js";
 
+const EFFECT_WORDS = { done: "done", not_run: "the tool did nothing", unknown: "its outcome is unknown" };
 const BARS = "▁▂▃▄▅▆▇█";
 
 export const REPORT_DESCRIPTIONS: Descriptions = {
@@ -130,7 +131,7 @@ function describeCall(call: CallView): string {
     verdict === "replayed" && "replayed",
     approvedBy && `approved by ${approvedBy.join(" and ")}`,
     call.earned && "on earned autonomy",
-    effect,
+    effect && EFFECT_WORDS[effect],
     flaggedBy && `flagged by ${flaggedBy}`,
     candidate && `the candidate would ${rulingText(candidate)}`,
   ].filter(Boolean);

@@ -57,8 +57,9 @@ export function saveApproval(
 ): void {
   const { id, tool, status, expires, binding, rule, earns } = approval;
   session.sql.query("UPDATE approvals SET approval = ? WHERE id = ?", JSON.stringify(approval), id);
+  const announce = review === "asked" && session.host.hooks?.webhook !== undefined;
   const event = { id, correlation: approval.chosenCorrelation, tool, status, expires, binding, vote };
-  session.record({ type: "approval", ...event }, undefined, review && { review, rule, earns });
+  session.record({ type: "approval", ...event }, undefined, review && { review, rule, earns, announce });
   session.waiters.wake(id);
 }
 

@@ -3,6 +3,7 @@
 import Big from "big.js";
 import type { OpenCall } from "../../policy.js";
 import type { Breaker, Manifest } from "../../policy-info.js";
+import type { Dispatched } from "../call/dispatch.js";
 import { type Refusal, refusal } from "../calls.js";
 import { DECIMAL_PLACES, summedValue } from "../limits/amounts.js";
 import type { Session } from "../session/session.js";
@@ -49,6 +50,9 @@ export function noticeSpending(session: Session, breakers: Breaker[], watches: W
   }
 }
 
-export function noticeFailure(session: Session, breakers: Breaker[], manifest: Manifest): void {
-  if (manifest.class !== "observe" && breakers.some(({ trip }) => trip.kind === "errors")) session.hurry();
+export function noticeFailure(session: Session, { policy, manifest, parts }: Dispatched): void {
+  const watching = policy.info.breakers.filter(({ trip }) => trip.kind === "errors");
+  if (watching.length === 0 || manifest.class === "observe") return;
+  const selected = policy.inspect(parts, (call) => call.selected());
+  if (watching.some(({ selector }) => selected.has(selector))) session.hurry();
 }

@@ -93,7 +93,7 @@ function recordOutcome(session: Session, call: Dispatched, answer: ToolAnswer, r
     { result: isKept ? shownResult : undefined, remembered },
     isHarmless ? { isHarmless } : undefined,
   );
-  if (effect !== "done") noticeFailure(session, policy.info.breakers, call.manifest);
+  if (effect !== "done") noticeFailure(session, call);
   if (reply?.needsInput && effect === "not_run" && call.approval) {
     reopenApproval(session, call.approval, parts as ExactCall);
   }

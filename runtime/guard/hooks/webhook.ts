@@ -15,7 +15,7 @@ export function feedWebhook({ sql, host }: Control, _chain: string, records: Fed
     if (record.type !== "approval") continue;
     const { id, time, agent, session, tool, expires, status, signals } = record;
     if (status !== "pending") sql.query("DELETE FROM announcements WHERE id = ?", id);
-    if (signals.review !== "asked" || !host.hooks?.webhook) continue;
+    if (!signals.announce) continue;
     // It goes to chat rooms and pagers, so it holds nothing of the call's arguments, not even a reason that quotes them.
     const data = { id, agent, session, tool, rule: signals.rule, expires: new Date(expires).toISOString() };
     const body = JSON.stringify({ type: "approval.requested", timestamp: new Date(time).toISOString(), data });

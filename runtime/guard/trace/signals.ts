@@ -20,6 +20,8 @@ export interface Signals {
   earns?: RuleVersion[];
   /** What an approval's record changed. `reversed` is a rejection of what had been approved. */
   review?: "asked" | "approved" | "rejected" | "reversed";
+  /** The process that asked for the approval has a webhook. The one that reports it may not. */
+  announce?: boolean;
   /** An outcome that is no failure of the tool: it asked a question, or an argument could not be sent. */
   isHarmless?: boolean;
   /** The call's model and prompt, if nobody has validated them. */
