@@ -1,0 +1,128 @@
+// The timelines of a session and of a call.
+
+import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { SessionRef, SessionView } from "../../../../runtime/guard/views.js";
+import { query } from "../gateway.js";
+import { SessionActions, usageText } from "../inbox/reviews.js";
+import { useLiveQuery, useLoading } from "../loading.js";
+import { goTo, linkTo, type PageProps } from "../place.js";
+import { Text } from "../text/text.js";
+import { Card, Empty, Loaded, Notice, SessionLink, Time } from "../ui/parts.js";
+import { readStretch, STRETCH_RECORDS, type StretchQuery } from "./records.js";
+import { SearchForm } from "./search-form.js";
+import { SessionBadge } from "./sessions.js";
+import { Timeline } from "./timeline.js";
+
+const RECENT_RECORDS = 30;
+
+export function SessionPage({ settings }: PageProps): JSX.Element {
+  const { agent, session = "" } = settings;
+  const found = useLiveQuery("sessions.list", { agent, session, limit: 1 });
+  return (
+    <div class="page">
+      <Loaded from={found}>
+        {({ sessions: [view] }) =>
+          view ? <Session view={view} settings={settings} /> : <Empty title="There is no such session" />
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+function Session({ view, settings }: PageProps & { view: SessionView }): JSX.Element {
+  const { agent, session, status, reason, records } = view;
+  const { text = "" } = settings;
+  const after = Number(settings.after ?? 0);
+  const stretch = useStretch({ agent, session, after }, text);
+  const knownRecords = useRef(records);
+  useEffect(() => {
+    if (knownRecords.current !== records && !text && stretch.data?.next === undefined) stretch.retry();
+    knownRecords.current = records;
+  }, [records]);
+  const from = (seq: number) => linkTo("session", { agent, session, text, after: String(Math.max(0, seq)) });
+  return (
+    <>
+      <header class="subject">
+        <h2>
+          <Text of={session} />
+        </h2>
+        <SessionBadge status={status} />
+        <span class="row end">{status !== "ended" && <SessionActions of={view} />}</span>
+        <p class="muted">
+          <Text of={agent} /> · started <Time of={view.started} /> · {usageText(view)}
+        </p>
+      </header>
+      {reason && (
+        <Notice tone="wait">
+          <Text of={reason} />
+        </Notice>
+      )}
+      <SearchForm
+        label="Search this session’s calls, results and notes"
+        settings={settings}
+        onSearch={(fields) => goTo("session", { agent, session, ...fields })}
+      />
+      <Loaded from={stretch}>
+        {({ entries, next }) => (
+          <>
+            <Card title={text ? "Matching records" : "Timeline"}>
+              <Timeline entries={entries} />
+            </Card>
+            <p class="row">
+              {after > 0 && <a href={from(0)}>Back to the start</a>}
+              {next !== undefined && <a href={from(next)}>Later records</a>}
+              {next !== undefined && !text && <a href={from(records - STRETCH_RECORDS)}>The latest</a>}
+            </p>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+export function CallPage({ settings: { id } }: PageProps): JSX.Element {
+  return (
+    <div class="page">
+      <Loaded from={useStretch({ correlation: id })}>
+        {({ entries }) => {
+          const record = entries[0]?.record;
+          const inSession = record && (
+            <span class="muted">
+              In <SessionLink of={record} />
+            </span>
+          );
+          return (
+            <Card title="Call" aside={inSession}>
+              <Timeline entries={entries} isOpen />
+            </Card>
+          );
+        }}
+      </Loaded>
+    </div>
+  );
+}
+
+/** The end of a session's trace. */
+export function RecentTrace({ of: { agent, session } }: { of: SessionRef }): JSX.Element {
+  const trace = useLoading(JSON.stringify([agent, session]), async (signal) => {
+    const { sessions } = await query("sessions.list", { agent, session, limit: 1 }, signal);
+    const after = Math.max(0, (sessions[0]?.records ?? 0) - RECENT_RECORDS);
+    return { after, ...(await readStretch({ agent, session, after }, "", signal)) };
+  });
+  return (
+    <Loaded from={trace}>
+      {({ after, entries, next }) => (
+        <>
+          {after > 0 && <p class="muted more">The whole session has {after} earlier records.</p>}
+          <Timeline entries={entries} />
+          {next !== undefined && <p class="muted more">The whole session has later records too.</p>}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function useStretch(stretch: StretchQuery, search = "") {
+  return useLoading(JSON.stringify([stretch, search]), (signal) => readStretch(stretch, search, signal));
+}

@@ -1,0 +1,103 @@
+// What surrounds every page: the sections, the gateway's state, the kill switch and the account.
+
+import type { JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { StatusView } from "../../../runtime/guard/views.js";
+import { AccountButton } from "./account.js";
+import { KillSwitch } from "./controls/stops.js";
+import { type Loading, useLiveQuery } from "./loading.js";
+import { type Page, SECTIONS } from "./pages.js";
+import { linkTo, usePlace } from "./place.js";
+import { counted, numberText } from "./text/format.js";
+import { Overlays } from "./ui/dialog.js";
+import { Icon } from "./ui/icon.js";
+import type { Tone } from "./ui/parts.js";
+
+export function Frame(): JSX.Element {
+  const place = usePlace();
+  const reading = useLiveQuery("status", {});
+  const status = reading.data;
+  const isHere = ({ name }: Page): boolean => name === place.page;
+  const section = SECTIONS.find(({ pages }) => pages.some(isHere)) ?? SECTIONS[0];
+  const page = section.pages.find(isHere) ?? section.pages[0];
+  const tabs = section.pages.filter(({ tab }) => tab);
+  const waitingOn = (pages: Page[]) => pages.reduce((sum, { waiting }) => sum + ((status && waiting?.(status)) ?? 0), 0);
+  const inInbox = waitingOn(SECTIONS[0].pages);
+
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    document.title = `${inInbox > 0 ? `(${inInbox}) ` : ""}${page.tab ?? section.title} · Remit`;
+  }, [page, inInbox]);
+  useEffect(() => heading.current?.focus(), [page]);
+
+  return (
+    <div class="frame">
+      <nav class="sections" aria-label="Sections">
+        <span class="brand">
+          <Icon name="logo" />
+          Remit
+        </span>
+        {SECTIONS.map((each) => (
+          <a href={linkTo(each.pages[0].name)} aria-current={each === section && "page"}>
+            <Icon name={each.icon} />
+            {each.title}
+            <Count of={waitingOn(each.pages)} />
+          </a>
+        ))}
+      </nav>
+      <header class="top">
+        <h1 ref={heading} tabIndex={-1}>
+          {section.title}
+        </h1>
+        <GatewayState reading={reading} />
+        {status && <KillSwitch stops={status.stops} />}
+        <AccountButton />
+      </header>
+      {tabs.length > 0 && (
+        <nav class="tabs" aria-label={section.title}>
+          {tabs.map((each) => (
+            <a href={linkTo(each.name)} aria-current={each.name === (page.under ?? page.name) && "page"}>
+              {each.tab}
+              <Count of={waitingOn([each])} />
+            </a>
+          ))}
+        </nav>
+      )}
+      <main key={page.name}>
+        <page.View settings={place.settings} status={status} />
+      </main>
+      <Overlays />
+    </div>
+  );
+}
+
+function Count({ of }: { of: number }): JSX.Element {
+  return (
+    <span class={of > 0 ? "count" : "count none"}>
+      {numberText(of)}
+      <span class="spoken"> waiting</span>
+    </span>
+  );
+}
+
+function GatewayState({ reading }: { reading: Loading<StatusView> }): JSX.Element {
+  const [tone, words] = stateOf(reading);
+  return (
+    <span class="state" role="status">
+      <a href={linkTo("controls")} class={`badge ${tone}`}>
+        {words}
+      </a>
+    </span>
+  );
+}
+
+function stateOf({ data, error }: Loading<StatusView>): [Tone, string] {
+  if (error) return ["bad", "Not connected"];
+  if (!data) return ["plain", "Connecting"];
+  if (data.fault) return ["bad", "No call can run"];
+  if (data.stops.some(({ tool }) => tool === null)) return ["bad", "Writes stopped"];
+  if (data.stops.length > 0) return ["bad", `${counted(data.stops.length, "tool")} stopped`];
+  if (data.openBreakers.length > 0) return ["bad", "Breaker tripped"];
+  if (data.webhookFault) return ["wait", "Webhook failing"];
+  return data.unvalidatedChanges > 0 ? ["wait", "Cooling down"] : ["good", "Running"];
+}

@@ -1,0 +1,137 @@
+import type { JSX } from "preact";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import type { ApprovalView, Vote } from "../../../../runtime/guard/views.js";
+import { RecentTrace } from "../activity/session.js";
+import { useLiveQuery } from "../loading.js";
+import { linkTo, sessionLink } from "../place.js";
+import { JsonTable } from "../text/json.js";
+import { cautionsAbout } from "../text/json-pages.js";
+import { Code, Text, WholeText } from "../text/text.js";
+import { Icon } from "../ui/icon.js";
+import { Badge, Card, Loaded, Notice, SessionLink, Time } from "../ui/parts.js";
+import { AnswerBar } from "./answer-bar.js";
+import { Arguments } from "./arguments.js";
+import { needsOf, STATUSES } from "./needs.js";
+
+interface ApprovalProps {
+  id: string;
+  /** The next call that this user can approve. */
+  next?: string;
+  onStatus(status: ApprovalView["status"]): void;
+}
+
+export function Approval({ id, next, onStatus }: ApprovalProps): JSX.Element {
+  const reading = useLiveQuery("approvals.show", { id });
+  const status = reading.data?.status;
+  useEffect(() => status && onStatus(status), [status]);
+  return (
+    <article class="approval" aria-label="The call">
+      <a class="back" href={linkTo("inbox")}>
+        <Icon name="back" />
+        All calls
+      </a>
+      <Loaded from={reading}>{(approval) => <Details approval={approval} next={next} />}</Loaded>
+    </article>
+  );
+}
+
+function Details({ approval, next }: { approval: ApprovalView; next?: string }): JSX.Element {
+  // The gateway erases the exact call once the approval is used. What has been shown stays on show.
+  const { args, context, facts } = useRef(approval).current;
+  const { id, tool, agent, status, requested, expires } = approval;
+  const cautions = useMemo(() => (args ? cautionsAbout(args) : []), [args]);
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => heading.current?.focus({ preventScroll: true }), []);
+  return (
+    <>
+      <div class="scroller">
+        <header class="subject">
+          <h2 ref={heading} tabIndex={-1}>
+            <Code of={tool} />
+          </h2>
+          <Badge tone={STATUSES[status].tone}>{STATUSES[status].label}</Badge>
+          <p class="muted">
+            From <Text of={agent} /> in <SessionLink of={approval} />, <Time of={requested} isRelative />.{" "}
+            {status === "pending" && (
+              <>
+                Expires <Time of={expires} isRelative />.
+              </>
+            )}
+          </p>
+        </header>
+        {cautions.map((caution) => (
+          <Notice tone="wait">{caution}</Notice>
+        ))}
+        <div class="columns">
+          <div class="stack">
+            <Arguments id={id} json={args} />
+            <Reason approval={approval} />
+            {facts && facts !== "{}" && (
+              <Card title="Facts" aside={<span class="muted">Looked up by Remit</span>}>
+                <JsonTable json={facts} />
+              </Card>
+            )}
+            {context && (
+              <Card title="Context" aside={<span class="muted">From the credential</span>}>
+                <JsonTable json={context} />
+              </Card>
+            )}
+          </div>
+          <Card title="The agent’s trace" aside={<a href={sessionLink(approval)}>Whole session</a>}>
+            <RecentTrace of={approval} />
+          </Card>
+        </div>
+      </div>
+      <AnswerBar approval={approval} cautions={cautions} next={next} />
+    </>
+  );
+}
+
+function Reason({ approval }: { approval: ApprovalView }): JSX.Element {
+  const { rule, rules, reason, rejection } = approval;
+  const ids = new Set([rule ?? [], rules.map(({ id }) => id ?? [])].flat(2));
+  return (
+    <Card title="Why it needs a person" aside={<Code of={[...ids].join(", ")} />}>
+      <div class="body">
+        <div>
+          <WholeText of={reason} />
+        </div>
+        {needsOf(approval).map(({ words, count, votes }) => (
+          <div class="need">
+            <p>
+              <span class="pips" aria-hidden="true">
+                {Array.from({ length: count }, (_, index) => (
+                  <span class={index < votes.length ? "given" : ""} />
+                ))}
+              </span>
+              <strong>{`${Math.min(votes.length, count)} of ${count}`}</strong>
+              <span class="muted">
+                <Text of={`Needs ${words}`} />
+              </span>
+            </p>
+            {votes.map((vote) => (
+              <VoteLine vote={vote} verb={vote.as === "user" ? "confirmed" : "approved"} />
+            ))}
+          </div>
+        ))}
+        {rejection && <VoteLine vote={rejection} verb="rejected" />}
+      </div>
+    </Card>
+  );
+}
+
+function VoteLine({ vote: { by, time, note }, verb }: { vote: Vote; verb: string }): JSX.Element {
+  return (
+    <div class="vote">
+      <strong>
+        <Text of={by} />
+      </strong>{" "}
+      {verb} <Time of={time} isRelative />
+      {note && (
+        <blockquote>
+          <WholeText of={note} />
+        </blockquote>
+      )}
+    </div>
+  );
+}

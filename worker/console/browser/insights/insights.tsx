@@ -1,0 +1,79 @@
+import type { JSX } from "preact";
+import type { Counts, Rates } from "../../../../runtime/guard/reports/views.js";
+import { useQuery } from "../loading.js";
+import { linkTo, type PageProps } from "../place.js";
+import { counted, numberText, percentText } from "../text/format.js";
+import { Card, Empty, Loaded } from "../ui/parts.js";
+import { DecisionChart, decided, Legend } from "./charts.js";
+import { LimitsTable, ModelsTable, RulesTable } from "./tables.js";
+
+const REFRESH_MS = 15_000;
+const HOUR_MS = 3_600_000;
+const PERIOD_HOURS = { "1 hour": 1, "24 hours": 24, "7 days": 7 * 24, "30 days": 30 * 24 };
+
+export function InsightsPage({ settings }: PageProps): JSX.Element {
+  const hours = Number(settings.hours ?? 24);
+  return (
+    <div class="page">
+      <nav class="segments" aria-label="Period">
+        {Object.entries(PERIOD_HOURS).map(([label, each]) => (
+          <a href={linkTo("insights", { hours: String(each) })} aria-current={each === hours}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      <Loaded from={useQuery("stats", { periodMs: hours * HOUR_MS }, REFRESH_MS)}>
+        {(stats) =>
+          decided(stats.totals) === 0 ? (
+            <Empty icon="insights" title="No calls in this period" />
+          ) : (
+            <>
+              <Figures totals={stats.totals} />
+              <Card title="Decisions over time" aside={<Legend />}>
+                <DecisionChart stats={stats} />
+              </Card>
+              <Card title="Decisions by rule">
+                <RulesTable rules={stats.rules} />
+              </Card>
+              <Card title="Use of limits">
+                <LimitsTable stats={stats} />
+              </Card>
+              <Card title="Calls a session, by model">
+                <ModelsTable models={stats.models} />
+              </Card>
+            </>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+function Figures({ totals }: { totals: Counts & Rates }): JSX.Element {
+  const { escalated, blocked, flagged, ran, approved, rejected } = totals;
+  const figures = [
+    ["Calls decided", numberText(decided(totals)), `${numberText(ran)} ran`],
+    [
+      "Intervention",
+      percentText(totals.interventionRate),
+      `${numberText(escalated)} escalated, ${numberText(blocked)} blocked`,
+    ],
+    ["Silent deviation", percentText(totals.deviationRate), `${counted(flagged, "call")} flagged afterwards`],
+    [
+      "Escalations approved",
+      percentText(totals.approvalRate),
+      `${numberText(approved)} of ${counted(approved + rejected, "answer")}`,
+    ],
+  ];
+  return (
+    <dl class="figures">
+      {figures.map(([title, figure, detail]) => (
+        <div class="card">
+          <dt>{title}</dt>
+          <dd class="figure">{figure}</dd>
+          <dd class="muted">{detail}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
