@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { addSignInRoutes, consoleRoutes } from "./console/routes.js";
 import type { GatewayFor } from "./gateway.js";
 import { errorResponse, Problem } from "./problem.js";
 import type { App, Route } from "./route.js";
@@ -9,11 +10,12 @@ import { mcpRoute } from "./routes/mcp.js";
 import { operationRoutes } from "./routes/operations.js";
 
 /** Each of these needs a credential. */
-const ROUTES: Route[] = [decideRoute, toolRoute, mcpRoute, planRoute, traceRoute, ...operationRoutes];
+const ROUTES: Route[] = [decideRoute, toolRoute, mcpRoute, planRoute, traceRoute, ...operationRoutes, ...consoleRoutes];
 
 export function createApp(gatewayFor: GatewayFor): App {
   const app: App = new Hono();
   app.get("/healthz", (context) => health(gatewayFor(context.env)));
+  addSignInRoutes(app);
 
   for (const { methods, path, handle } of ROUTES) {
     app.all(path, async (context) => {

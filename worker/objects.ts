@@ -4,6 +4,7 @@ import { DurableObject } from "cloudflare:workers";
 import type { DurableObjectStorage } from "@cloudflare/workers-types";
 import { createObject } from "../runtime/guard/objects.js";
 import type { Address, GuardObject, Sql } from "../runtime/guard/ports.js";
+import { keepLink, type LinkStore, type StoredLink, takeLink } from "./console/link-store.js";
 import type { GatewayFor } from "./gateway.js";
 import type { Receiver } from "./transport.js";
 
@@ -13,7 +14,7 @@ const NAME_KEY = "name";
 export type ObjectClass = new (...constructorArguments: never[]) => Receiver;
 
 export function objectClass(kind: Address["kind"], gatewayFor: GatewayFor): ObjectClass {
-  return class extends DurableObject implements Receiver {
+  return class extends DurableObject implements Receiver, LinkStore {
     #object: GuardObject | undefined;
 
     async receive(name: string, message: string): Promise<string> {
@@ -25,6 +26,14 @@ export function objectClass(kind: Address["kind"], gatewayFor: GatewayFor): Obje
 
     alarm(): Promise<void> {
       return (this.#object ?? this.#open(this.ctx.storage.kv.get(NAME_KEY) as string)).alarm();
+    }
+
+    async keepLink(id: string, link: StoredLink): Promise<void> {
+      keepLink(this.ctx.storage.kv, id, link);
+    }
+
+    async takeLink(id: string): Promise<string | undefined> {
+      return takeLink(this.ctx.storage.kv, id);
     }
 
     #open(name: string): GuardObject {

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { whenChanged } from "./cache.mjs";
+import { bundleConsole } from "./console.mjs";
 
-const INPUTS = ["assembly/layout", "runtime", "worker", "package-lock.json", "scripts/build/worker.mjs"];
+const INPUTS = ["assembly/layout", "runtime", "worker", "package-lock.json", "scripts/build"];
 const DEFAULT_POLICY = "policies/support.yaml";
 
 /** The gateway as one module, with its dependencies inside, so that neither Wrangler nor workerd resolves any. */
@@ -15,6 +16,7 @@ export function buildWorker() {
       format: "esm",
       target: "es2023",
       conditions: ["workerd"],
+      define: { CONSOLE_BUILD: JSON.stringify(await bundleConsole()) },
       external: ["cloudflare:workers", "node:*"],
     });
   });

@@ -2,8 +2,8 @@
 // each request. There is no cookie, so a browser lends nothing to a request that another site makes.
 
 import type { Context } from "hono";
-import { type OperationName, operations } from "../../runtime/guard/operations/index.js";
 import { STAFF } from "../../runtime/guard/operations/fields.js";
+import { type OperationName, operations } from "../../runtime/guard/operations/index.js";
 import type { Operation } from "../../runtime/guard/operations/operation.js";
 import { readBounded } from "../../runtime/http/body.js";
 import type { Credential } from "../credentials.js";

@@ -21,7 +21,8 @@ export function Frame(): JSX.Element {
   const section = SECTIONS.find(({ pages }) => pages.some(isHere)) ?? SECTIONS[0];
   const page = section.pages.find(isHere) ?? section.pages[0];
   const tabs = section.pages.filter(({ tab }) => tab);
-  const waitingOn = (pages: Page[]) => pages.reduce((sum, { waiting }) => sum + ((status && waiting?.(status)) ?? 0), 0);
+  const waitingOn = (pages: Page[]) =>
+    pages.reduce((sum, { waiting }) => sum + ((status && waiting?.(status)) ?? 0), 0);
   const inInbox = waitingOn(SECTIONS[0].pages);
 
   const heading = useRef<HTMLHeadingElement>(null);

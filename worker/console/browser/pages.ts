@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { StatusView } from "../../../runtime/guard/views.js";
 import { ActionsPage } from "./activity/actions.js";
-import { CallPage, SessionPage } from "./activity/session.js";
 import { CallsPage } from "./activity/calls.js";
+import { CallPage, SessionPage } from "./activity/session.js";
 import { SessionsPage } from "./activity/sessions.js";
 import { ControlsPage } from "./controls/controls.js";
 import { PolicyPage } from "./controls/policy.js";

@@ -19,8 +19,14 @@ export const EFFECTS: Record<Effect, { label: string; tone: Tone }> = {
 type Call = TraceRecord<"call">;
 
 /** What the caller was told, which for a call that ran on an approval is not what the rules said. */
-export function rulingOf({ verdict, refusal, decision }: Call): { action: Action; rule?: string | null; reason?: string } {
-  return verdict === "refused" ? (refusal ?? decision ?? { action: "block" }) : { action: "allow", rule: decision?.rule };
+export function rulingOf({ verdict, refusal, decision }: Call): {
+  action: Action;
+  rule?: string | null;
+  reason?: string;
+} {
+  return verdict === "refused"
+    ? (refusal ?? decision ?? { action: "block" })
+    : { action: "allow", rule: decision?.rule };
 }
 
 export function CallEntry(props: { record: Call; later: TraceRecord[]; isOpen?: boolean }): JSX.Element {

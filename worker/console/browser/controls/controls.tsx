@@ -16,7 +16,10 @@ const BREAKER_COLUMNS: Column<BreakerView>[] = [
     kind: "main",
     cell: ({ id, trips, reason }) => described(id, reason ?? `Trips when ${trips}.`),
   },
-  { title: "State", cell: ({ tripped }) => <Badge tone={tripped ? "bad" : "good"}>{tripped ? "Tripped" : "Closed"}</Badge> },
+  {
+    title: "State",
+    cell: ({ tripped }) => <Badge tone={tripped ? "bad" : "good"}>{tripped ? "Tripped" : "Closed"}</Badge>,
+  },
   {
     title: "In its window",
     cell: ({ load, total, errors, calls }) => (

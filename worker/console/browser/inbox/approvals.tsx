@@ -4,12 +4,12 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ApprovalView, StatusView } from "../../../../runtime/guard/views.js";
-import { Loaded, Badge, Empty, Time } from "../ui/parts.js";
 import { useLiveQuery } from "../loading.js";
 import { linkTo, type PageProps } from "../place.js";
 import { numberText } from "../text/format.js";
 import { JsonPreview } from "../text/json.js";
 import { Code, Text } from "../text/text.js";
+import { Badge, Empty, Loaded, Time } from "../ui/parts.js";
 import { type Kept, useKeptList } from "../ui/steady.js";
 import { Approval } from "./approval.js";
 import { needsOf, obstacleTo, STATUSES } from "./needs.js";
@@ -66,7 +66,9 @@ export function ApprovalsPage({ settings, status }: PageProps & { status?: Statu
           )}
         </Loaded>
       </section>
-      {id && <Approval key={id} id={id} next={next} onStatus={(now) => setStatuses((all) => ({ ...all, [id]: now }))} />}
+      {id && (
+        <Approval key={id} id={id} next={next} onStatus={(now) => setStatuses((all) => ({ ...all, [id]: now }))} />
+      )}
     </div>
   );
 }
@@ -88,7 +90,11 @@ function Row({ item, isGone, isOpen, known = "pending" }: RowProps): JSX.Element
           {isGone ? closed : progress}
           <Time of={item.requested} isRelative />
         </span>
-        {item.args ? <JsonPreview json={item.args} /> : <span class="preview muted">A long call. Open it to read.</span>}
+        {item.args ? (
+          <JsonPreview json={item.args} />
+        ) : (
+          <span class="preview muted">A long call. Open it to read.</span>
+        )}
         <span class="line muted">
           <Text of={`${item.rule ?? "no rule"} · ${item.session}`} />
         </span>

@@ -24,7 +24,8 @@ export function* fieldsOf(json: string): Generator<Field> {
   for (const { token } of tokensOf(json)) {
     const container = open.at(-1);
     if (token === "}" || token === "]") open.pop();
-    else if (token === ",") path = container?.index === undefined ? undefined : `${container.path}[${++container.index}]`;
+    else if (token === ",")
+      path = container?.index === undefined ? undefined : `${container.path}[${++container.index}]`;
     else if (path === undefined) path = pathOfKey(container?.path ?? "", JSON.parse(token));
     else if (token === "{" || token === "[") {
       open.push({ path, index: token === "[" ? 0 : undefined });
