@@ -33,6 +33,7 @@ export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
 
   "Operate a gateway or a local guard": {
     status: { summary: "show the active policy, and what waits for a person", load: operations },
+    console: { summary: "print a link to a gateway's web console", load: () => import("./commands/console.js") },
     approvals: { summary: "list, approve and reject escalated calls", load: operations },
     stop: { summary: "stop all writes, or one tool", load: operations },
     resume: { summary: "lift a stop", load: operations },

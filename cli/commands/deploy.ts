@@ -78,7 +78,9 @@ async function deploy(path: string, wranglerArguments: string[], options: Deploy
     ...(dryRun ? ["--dry-run"] : []),
     ...wranglerArguments,
   ]);
-  if (!dryRun) print(`\nMake credentials with \`remit token --state ${stateFolder}\`, and back up its keys.json.`);
+  if (dryRun) return;
+  print(`\nMake credentials with \`remit token --state ${stateFolder}\`, and back up its keys.json.`);
+  print("A reviewer's or an operator's opens the console, at /console on the Worker's address.");
 }
 
 /** New keys would void every credential and signature of a gateway that is running, so they must be asked for. */

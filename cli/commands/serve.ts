@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Call } from "../../runtime/decision.js";
+import { STAFF } from "../../runtime/guard/operations/fields.js";
 import type { StatusView } from "../../runtime/guard/views.js";
 import type { Policy } from "../../runtime/policy.js";
 import { DEFAULT_STATE } from "../gateway/arguments.js";
@@ -20,6 +21,7 @@ import { Failure, UsageError } from "../support/failure.js";
 import { print } from "../support/output.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
 import { printable } from "../support/text.js";
+import { userName } from "../support/user-name.js";
 
 const SAMPLE_TOKEN_MS = 12 * 3_600_000;
 
@@ -93,9 +95,14 @@ async function checkActivePolicy(url: string, { info }: Policy, keys: GatewayKey
 
 async function welcome(url: string, policy: Policy, keys: GatewayKeys, stateFolder: string): Promise<string> {
   const token = await signToken(keys, { role: "agent", sub: "trial", lifetimeMs: SAMPLE_TOKEN_MS });
+  const staff = { sub: userName(), lifetimeMs: SAMPLE_TOKEN_MS };
+  const link = await gatewayTarget(url, await signToken(keys, { role: STAFF, ...staff })).consoleLink();
   const call = JSON.stringify(sampleCall(policy));
   return [
     `Remit is listening on ${colors.bold(url)}, with its state in ${stateFolder}.`,
+    "",
+    "Open the console. This link works once, and `remit console` prints another:",
+    `  ${link}`,
     "",
     "Ask for a decision:",
     `  curl ${url}/v1/decide -H 'Authorization: Bearer ${token}' -d '${call.replaceAll("'", "\\u0027")}'`,

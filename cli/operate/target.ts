@@ -1,16 +1,16 @@
 // What an operating command acts on: a gateway at an address, the gateway that serves a state folder, or a local guard.
 
 import { existsSync } from "node:fs";
-import { userInfo } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { OperationName } from "../../runtime/guard/operations/index.js";
-import type { Actor } from "../../runtime/guard/views.js";
+import type { Actor, Role } from "../../runtime/guard/views.js";
 import { DEFAULT_STATE, repeated } from "../gateway/arguments.js";
 import { openKeys } from "../gateway/keys.js";
 import { LOOPBACK, liveHolder } from "../gateway/state-lock.js";
 import { signToken } from "../gateway/token.js";
 import { Failure, UsageError } from "../support/failure.js";
+import { userName } from "../support/user-name.js";
 import { gatewayTarget } from "./gateway-target.js";
 import { guardTarget, holdsGuard } from "./guard-target.js";
 
@@ -19,6 +19,8 @@ const COMMAND_TOKEN_MS = 3_600_000;
 export interface Target {
   /** Gives the operation's output, or rejects with an `OperationError`. */
   operate(name: OperationName, input: object): Promise<unknown>;
+  /** A link that signs a browser in. Only a gateway has a console. */
+  consoleLink?(): Promise<string>;
   close?(): Promise<void>;
 }
 
@@ -28,6 +30,9 @@ export interface TargetOptions {
   state?: string;
   as?: string;
   asGroup?: string[];
+  /** Of the credential that is made from a state folder. */
+  roles?: Role[];
+  lifetimeMs?: number;
 }
 
 export function addTargetOptions(command: Command): Command {
@@ -63,22 +68,23 @@ async function openTarget(options: TargetOptions): Promise<Target> {
     return gatewayTarget(url, token);
   }
   if (token) throw new UsageError("--token needs the gateway's address", "give --url, or set REMIT_URL");
-  return localTarget(options.state ?? DEFAULT_STATE, {
-    name: options.as ?? userInfo().username,
+  const actor: Actor = {
+    name: options.as ?? userName(),
     // Whoever can read the folder holds its keys.
-    roles: ["operator", "reviewer", "host"],
+    roles: options.roles ?? ["operator", "reviewer", "host"],
     groups: options.asGroup,
-  });
+  };
+  return localTarget(options.state ?? DEFAULT_STATE, actor, options.lifetimeMs ?? COMMAND_TOKEN_MS);
 }
 
-async function localTarget(stateFolder: string, actor: Actor): Promise<Target> {
+async function localTarget(stateFolder: string, actor: Actor, lifetimeMs: number): Promise<Target> {
   const port = (await liveHolder(stateFolder))?.port;
   // A `stop` that reached only one of the two would look like success.
   if (port && holdsGuard(stateFolder)) {
     throw new UsageError(`${stateFolder} holds both a local guard and a running gateway`, "give each its own --state");
   }
   if (port) {
-    const claims = { sub: actor.name, role: actor.roles, groups: actor.groups, lifetimeMs: COMMAND_TOKEN_MS };
+    const claims = { sub: actor.name, role: actor.roles, groups: actor.groups, lifetimeMs };
     return gatewayTarget(`http://${LOOPBACK}:${port}`, await signToken(openKeys(stateFolder), claims));
   }
   if (holdsGuard(stateFolder)) return guardTarget(stateFolder, actor);

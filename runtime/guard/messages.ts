@@ -67,7 +67,7 @@ export interface SessionMessages {
   settle(input: SettleRequest): CallOutcome;
   note(input: NoteRequest): NoteOutcome;
   plan(input: PlanRequest): PlanOutcome;
-  approval(input: { id: string }): ApprovalView;
+  approval(input: { id: string; maxCallLength?: number }): ApprovalView;
   answer(input: Act & { id: string; answer: "approve" | "reject"; user?: string; note?: string }): ApprovalView;
   review(input: Act & { verdict: "extend" | "end"; extension?: Extension; note?: string }): SessionView;
   resolve(input: Act & { id: string; effect: "done" | "not_run"; reply?: ToolReply; note?: string }): null;

@@ -9,10 +9,11 @@ import { type ApprovalView, OperationError, type Vote } from "../views.js";
 import { countsFor, isSamePerson, isSatisfied, neededText } from "./quorum.js";
 import { type Approval, exactCall, findApproval, saveApproval } from "./store.js";
 
-export function showApproval(session: Session, id: string): ApprovalView {
+export function showApproval(session: Session, id: string, maxCallLength = Infinity): ApprovalView {
   return session.transact(() => {
     const { binding, requesters, chosenCorrelation, earns, ...view } = existing(session, id);
-    return { ...view, ...exactCall(session, id) };
+    const call = exactCall(session, id);
+    return Object.values(call).join("").length > maxCallLength ? view : { ...view, ...call };
   });
 }
 

@@ -5,6 +5,11 @@ import { limit, name, note, STAFF, sessionHolding } from "./fields.js";
 import { operation } from "./operation.js";
 
 const id = name.describe("the approval's id");
+const maxCallLength = z
+  .int()
+  .min(0)
+  .optional()
+  .describe("leave out a call, with its context and facts, if it is longer");
 const holder = (host: Host, approval: string) => sessionHolding(host, approval, "approval");
 
 export const approvalOperations = {
@@ -12,10 +17,10 @@ export const approvalOperations = {
     summary: "List the calls that wait for an answer, oldest first",
     roles: STAFF,
     kind: "query",
-    input: z.strictObject({ limit }),
-    async run(host, input) {
-      const ids = await toControl(host.transport)("pendingApprovals", input);
-      const approvals = await Promise.all(ids.map((id) => holder(host, id)("approval", { id })));
+    input: z.strictObject({ limit, maxCallLength }),
+    async run(host, { limit, maxCallLength }) {
+      const ids = await toControl(host.transport)("pendingApprovals", { limit });
+      const approvals = await Promise.all(ids.map((id) => holder(host, id)("approval", { id, maxCallLength })));
       return { approvals: approvals.filter(({ status }) => status === "pending") };
     },
   }),
@@ -23,7 +28,7 @@ export const approvalOperations = {
     summary: "Show an approval, with the exact call and its facts",
     roles: STAFF,
     kind: "query",
-    input: z.strictObject({ id }),
+    input: z.strictObject({ id, maxCallLength }),
     run: (host, input) => holder(host, input.id)("approval", input),
   }),
   "approvals.approve": operation({

@@ -34,7 +34,7 @@ export function createSession(name: string, host: ObjectHost): GuardObject {
     settle: fromAgent(settleTicket),
     note: fromAgent(takeNote),
     plan: fromAgent(takePlan),
-    approval: ({ id }) => showApproval(session, id),
+    approval: ({ id, maxCallLength }) => showApproval(session, id, maxCallLength),
     answer: (input) => answerApproval(session, input),
     review: (input) => review(session, input),
     resolve: (input) => resolveUnknown(session, input),
