@@ -97,6 +97,33 @@ test("the clock is the caller's", async () => {
   expect((await refund(2)).decision.action).toBe("allow");
 });
 
+test("a call that another process gave up for lost is not on the record twice under one id", async () => {
+  let now = Date.now();
+  let answer;
+  const policy = {
+    tools: {
+      get_order: { class: "observe" },
+      refund: { class: "adjust", idempotency: "none", lookup: { order: { tool: "get_order", args: {} } } },
+    },
+    rules: [{ tool: "refund", if: "facts.order.isOpen", action: "allow" }],
+  };
+  const tools = { get_order: () => new Promise((resolve) => (answer = resolve)) };
+  const options = { state: folder(), clock: () => now, tools };
+  const [slow, other] = [await open(options, policy), await open(options, policy)];
+  const calling = slow.call({ tool: "refund" });
+  await expect.poll(() => answer).toBeDefined();
+  await slow.operate("status");
+  now += HOUR;
+  await other.operate("status");
+  answer({ isOpen: false });
+  const { id } = await calling;
+  const ids = [];
+  for await (const line of await other.operate("audit.export")) {
+    if (JSON.parse(line).type === "call") ids.push(JSON.parse(line).id);
+  }
+  expect(ids).toEqual([expect.not.stringMatching(id), id]);
+});
+
 test("the state is its owner's alone, and outlives the guard", async () => {
   const state = folder();
   const options = { state, tools: { refund: () => pause(20) } };

@@ -10,6 +10,7 @@ import { labelIn, type Version } from "../cooldown/versions.js";
 import { guardLists } from "../history/index.js";
 import type { Amount } from "../limits/amounts.js";
 import type { Shares } from "../limits/counters.js";
+import { newId } from "../names.js";
 import type { ToolRequest } from "../ports.js";
 import type { Intent, Key } from "../session/intents.js";
 import { endIntent } from "../session/outcomes.js";
@@ -103,6 +104,16 @@ export function abortIntent({ session, id, hasIntent }: Arrival): Intent | undef
   return intent;
 }
 
+/** So that no id is on the record twice. */
+function closeForRecord(arrival: Arrival): void {
+  const { session, id, hasIntent } = arrival;
+  if (!hasIntent) return;
+  // An intent that outlived this commit would be recorded again after a crash.
+  if (session.intents.get(id)?.state === "preparing") abortIntent(arrival);
+  // Another process may have given it up for lost, and recorded that.
+  else arrival.id = newId(session.host, "call", session.name);
+}
+
 /** Inside a transaction. Gives the redacted parts that it recorded. */
 export function recordCall(
   arrival: Arrival,
@@ -110,9 +121,8 @@ export function recordCall(
   remembered?: string,
   signals?: Signals,
 ): TraceData {
+  if (event.verdict !== "admitted") closeForRecord(arrival);
   const { session, id, request, policy, decision, lookups, unvalidated, comparison } = arrival;
-  // An intent that outlived this commit would, after a crash, put the call on the record a second time.
-  if (event.verdict !== "admitted") abortIntent(arrival);
   const data: TraceData = {
     ...shownParts(arrival),
     history: arrival.history ?? JSON.stringify(guardLists(session)),
