@@ -34,6 +34,8 @@ export async function checkRecord({ world, agents, staff, upstream, lines, recor
     if (verdicts.join() !== verdict) breach(`${id} was ${verdict}, and is on the record as [${verdicts}].`);
     if (hasRun && effect && !own.some(({ type }) => type === "outcome")) breach(`${id} has no outcome.`);
   }
+  const ids = records.filter(({ type }) => type === "call").map(({ id }) => id);
+  if (new Set(ids).size < ids.length) breach("A call is on the record twice.");
   for (const { id, type, effect, tool } of records) {
     if (type !== "outcome" || effect === "unknown" || tool === "get_order") continue;
     const hasRun = upstream.writes.some((write) => write.id === id && write.receipt);

@@ -49,32 +49,33 @@ export class Agents {
   }
 
   work(): Promise<unknown> {
-    const { random, time } = this.world;
-    const [tools, amounts] = [random.pick(TOOL_MIXES), random.pick(AMOUNT_MIXES)];
+    const { random, time, focus } = this.world;
+    const { tools = random.pick(TOOL_MIXES), amounts = random.pick(AMOUNT_MIXES), orders = ["o1", "o1", "o2"] } = focus;
     const jobs = Array.from({ length: 1 + random.below(5) }, (_, index) => ({
       tool: random.pick(tools),
       case: `c${index}`,
-      order: random.pick(["o1", "o1", "o2"]),
+      order: random.pick(orders),
       amount: random.pick(amounts),
     }));
     const sessions = SESSIONS.slice(0, random.pick([1, 2, 2, 3]));
-    const spreadMs = random.pick([20, 400, 2500]);
-    const tasks = Array.from({ length: random.pick([2, 2, 2, 2, 3, 3, 3, 4, 4, 7]) }, async () => {
+    const { spreadMs = random.pick([20, 400, 2500]), tasks = random.pick([2, 2, 2, 2, 3, 3, 3, 4, 4, 7]) } = focus;
+    const pursuits = Array.from({ length: tasks }, async () => {
       const job = random.pick(jobs);
       await time.sleep(random.below(spreadMs));
       await this.pursue(random.chance(0.1) ? { ...job, amount: job.amount - 1 } : job, random.pick(sessions));
     });
-    return Promise.all(tasks);
+    return Promise.all(pursuits);
   }
 
   private async pursue(job, who): Promise<void> {
-    const { random, time } = this.world;
+    const { random, time, focus } = this.world;
     for (let tries = 1; ; tries++) {
       const outcome = await this.request(job, who);
       const { code, approval } = outcome.refusal ?? {};
       if (code === "approval_required") this.onEscalated(approval);
       const isWorthRetrying = WORTH_RETRYING.includes(code) || outcome.reply?.isError;
-      if (tries === MOST_TRIES || !random.chance(isWorthRetrying ? 0.75 : 0.15)) return;
+      const isLast = tries === MOST_TRIES * (focus.repeats ? 2 : 1);
+      if (isLast || !random.chance(focus.repeats ?? (isWorthRetrying ? 0.75 : 0.15))) return;
       await time.sleep(random.below(random.pick([30, 400, 1500])));
     }
   }

@@ -14,12 +14,13 @@ const images = Object.fromEntries(POLICY_NAMES.map((name) => [name, policyFrom(p
 const pathOf = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
 
 /** Gives a function from a seed to what its schedule found. A bug replaces `from` by `to` in a file of the guard. */
-export async function buildSimulator(bug?: { file: string; from: string | RegExp; to: string }) {
+export async function buildSimulator(bug?: { edit: [file: string, from: string | RegExp, to: string] }) {
+  const [file, from, to] = bug?.edit ?? [];
   let isPlanted = false;
   const plant = async ({ path }) => {
-    if (!bug || path !== pathOf(`../../runtime/guard/${bug.file}`)) return undefined;
+    if (!bug || path !== pathOf(`../../runtime/guard/${file}`)) return undefined;
     const source = await readFile(path, "utf8");
-    const contents = source.replace(bug.from, bug.to);
+    const contents = source.replace(from, to);
     isPlanted = contents !== source;
     return { contents, loader: "ts" };
   };
@@ -27,9 +28,9 @@ export async function buildSimulator(bug?: { file: string; from: string | RegExp
     ...{ entryPoints: [pathOf("schedule.ts")], bundle: true, write: false },
     ...{ format: "cjs", platform: "node", packages: "external", logLevel: "silent" },
     define: { "import.meta.url": JSON.stringify(import.meta.url) },
-    plugins: [{ name: "plant a bug", setup: (plugin) => plugin.onLoad({ filter: RegExp(bug?.file ?? "^$") }, plant) }],
+    plugins: [{ name: "plant a bug", setup: (plugin) => plugin.onLoad({ filter: RegExp(file ?? "^$") }, plant) }],
   });
-  if (bug && !isPlanted) throw new Error(`${bug.file} no longer holds ${bug.from}. Update test/simulation/bugs.ts.`);
+  if (bug && !isPlanted) throw new Error(`${file} no longer holds ${from}. Update test/simulation/bugs.ts.`);
   const module = { exports: {} };
   compileFunction(outputFiles[0].text, ["module", "require"])(module, createRequire(import.meta.url));
   return module.exports.simulator(prebuiltKernel(), images);

@@ -39,7 +39,14 @@ export function simulator(kernel: WebAssembly.Module, images: Record<string, Uin
       cluster.close();
     }
     const { breaches, reached } = world;
-    return { breaches, reached, steps: cluster.steps, calls: agents.calls.length, lines: scene.lines };
+    return {
+      breaches,
+      reached,
+      steps: cluster.steps,
+      calls: agents.calls.length,
+      writes: upstream.writes.length,
+      lines: scene.lines,
+    };
   };
 }
 
@@ -51,6 +58,7 @@ async function struggle({ world, cluster, staff, agents }, images): Promise<void
   await Promise.all([
     agents.work(),
     staff.stopAndPush(images),
+    world.focus.jumpsEarly && time.sleep(random.below(150)).then(() => cluster.jumpClock(15_000)),
     sometimes(0.2, () => cluster.jumpClock(random.pick(CLOCK_JUMPS_MS))),
     sometimes(0.4, () => staff.settleUnknowns(() => agents.hostedUnderWay > 0 || !!world.keysHonouredMs)),
   ]);

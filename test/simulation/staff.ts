@@ -40,9 +40,9 @@ export class Staff {
   }
 
   async stopAndPush(images: Record<string, string>): Promise<void> {
-    const { random, time } = this.world;
-    const kind = random.pick(["none", "none", "none", "stop", "push"]);
-    for (let acts = kind === "none" ? 0 : 1 + random.below(3); acts > 0; acts--) {
+    const { random, time, focus } = this.world;
+    const kind = focus.operator ?? random.pick(["none", "none", "none", "stop", "push"]);
+    for (let acts = kind === "none" ? 0 : (focus.operator ? 3 : 1) + random.below(3); acts > 0; acts--) {
       await time.sleep(random.below(random.pick([50, 600])));
       const { isStopped, policies } = this.eras.at(-1);
       if (kind === "push") {

@@ -18,7 +18,6 @@ const TROUBLES = {
   "acts after the time-out": { acts: true, isLate: true, answer: () => undefined },
   "acts after its proxy gave up": { acts: true, isLate: true, answer: () => reply({ error: "Timed out." }, 504) },
 };
-const TROUBLE_NAMES = Object.keys(TROUBLES);
 
 export class Upstream {
   /** Every write that was sent, in order. */
@@ -27,13 +26,17 @@ export class Upstream {
   /** By call, the version of the order that it last looked up. */
   private readonly versionsSeen = new Map<string, number>();
 
-  constructor(private readonly world: World) {}
+  private readonly troubleNames: string[];
+
+  constructor(private readonly world: World) {
+    this.troubleNames = Object.keys(TROUBLES).filter((name) => world.focus.troubles?.test(name) ?? true);
+  }
 
   /** No call names a correlation id, so that is the call's id. `handle` tells which request of an agent it came from. */
   receive({ tool, args, context, idempotencyKey, correlation: id, handle }): Promise<unknown> {
     const { world } = this;
     const { random, time, settings } = world;
-    const troubleName = world.strikes("upstreamTrouble") ? random.pick(TROUBLE_NAMES) : undefined;
+    const troubleName = world.strikes("upstreamTrouble") ? random.pick(this.troubleNames) : undefined;
     const trouble = TROUBLES[troubleName];
     const values = JSON.parse(args);
     const write = { id, handle, tool, args, context, idempotencyKey, values, sentAt: time.now, isPending: true };

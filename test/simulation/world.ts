@@ -1,6 +1,7 @@
 // What all the parts of one schedule share: chance, time, the faults that it has drawn, and what has been found.
 
 import { DEFAULT_SETTINGS } from "../../runtime/guard/settings.js";
+import { FOCUSES, type Focus } from "./focus.js";
 import { Random } from "./random.js";
 import { Timeline } from "./timeline.js";
 
@@ -24,6 +25,7 @@ export class World {
   readonly random: Random;
   readonly time = new Timeline();
   readonly settings;
+  readonly focus: Focus;
   /** Several processes on one database, as in Node. Otherwise each object has its own, as on Workers. */
   readonly sharesDatabase: boolean;
   /** For how long the upstream honours idempotency keys, if it does. */
@@ -49,6 +51,8 @@ export class World {
         ? most * random.fraction() ** 2
         : 0;
     }
+    this.focus = random.chance(0.5) ? random.pick(Object.values(FOCUSES)) : {};
+    Object.assign(this.chances, this.focus.faults);
     this.settings = {
       ...DEFAULT_SETTINGS,
       ...{ toolTimeoutMs: 400, settleTimeoutMs: 3000, leaseMs: 300, reportMs: 2000 },
