@@ -1,6 +1,7 @@
 // Builds everything in dist/. A step whose inputs have not changed is skipped.
 
 import { buildEditorSchema } from "./build/editor-schema.mjs";
+import { buildHook } from "./build/hook.mjs";
 import { buildKernel } from "./build/kernel.mjs";
 import { buildLibrary } from "./build/library.mjs";
 import { buildTypes } from "./build/types.mjs";
@@ -8,6 +9,7 @@ import { buildDeployment, buildWorker } from "./build/worker.mjs";
 
 await buildKernel();
 await buildLibrary();
+await buildHook();
 await buildWorker();
 await buildEditorSchema();
 await buildTypes();

@@ -4,6 +4,7 @@ import { whenChanged } from "./cache.mjs";
 const ENTRY_POINTS = {
   cli: "cli/main.ts",
   "eval-thread": "cli/calls/thread-entry.ts",
+  "hook-compile": "cli/hook/compile.ts",
   index: "runtime/index.ts",
   compiler: "compiler/index.ts",
   node: "runtime/node/index.ts",

@@ -1,0 +1,45 @@
+// Help and installation. A host's event does not come this way: cli/main.ts hands it to cli/hook/main.ts.
+
+import type { Command } from "commander";
+import { CODING_AGENTS, type CodingAgent, codingAgentNamed } from "../hook/hosts.js";
+import { type InstallOptions, install } from "../hook/install.js";
+import { examples } from "../support/examples.js";
+import { UsageError } from "../support/failure.js";
+import { POLICY_HELP } from "../support/policy-file.js";
+
+const HOST_HELP = CODING_AGENTS.map(({ name }) => name).join(", ");
+
+export function define(command: Command): void {
+  addOptions(command, "the one that the host gives")
+    .usage("<host> <policy> [options]")
+    .argument("<host>", `${HOST_HELP}; its event comes on standard input`)
+    .argument("<policy>", POLICY_HELP)
+    .enablePositionalOptions()
+    .addHelpText("after", examples("remit hook install claude-code", "remit hook codex remit.yaml < event.json"))
+    .action((host: string) => {
+      agentNamed(host);
+      throw new UsageError("options go after the host", `write \`remit hook ${host} POLICY [options]\``);
+    });
+  addOptions(command.command("install"), "this one")
+    .description("add the hook to a project's settings, keeping what is there")
+    .argument("<host>", HOST_HELP)
+    .argument("[policy]", `${POLICY_HELP} (default: remit.yaml, which is written if it is not there)`)
+    .option("--reset", "accept a policy that was renamed, or under which counters or idempotency keys start afresh")
+    .addHelpText("after", examples("remit hook install claude-code", "remit hook install codex team.yaml"))
+    .action((host: string, path: string | undefined, options: InstallOptions) =>
+      install(agentNamed(host), path, options),
+    );
+}
+
+function addOptions(command: Command, defaultRoot: string): Command {
+  return command
+    .option("--root <folder>", `the project's folder (default: ${defaultRoot})`)
+    .option("--state <folder>", "where counters, approvals and traces are kept (default: .remit in the project)")
+    .option("--defer-unlisted", "leave tools that the policy does not mention to the host's own permissions");
+}
+
+function agentNamed(name: string): CodingAgent {
+  const agent = codingAgentNamed(name);
+  if (!agent) throw new UsageError(`there is no host \`${name}\``, `the hosts are ${HOST_HELP}`);
+  return agent;
+}

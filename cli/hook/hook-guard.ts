@@ -1,0 +1,117 @@
+// A host's events, put to the guard.
+
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Decision } from "../../runtime/decision.js";
+import type { Admission, Caller, Refusal } from "../../runtime/guard/calls.js";
+import { jsonFault } from "../../runtime/guard/context.js";
+import { admit, settle } from "../../runtime/guard/front.js";
+import { DEFAULT_SETTINGS } from "../../runtime/guard/settings.js";
+import { LocalHost } from "../../runtime/node/host.js";
+import { randomHex } from "../../runtime/node/platform.js";
+import type { Policy } from "../../runtime/policy.js";
+import type { HookEvent } from "./event.js";
+import { hostedPolicy, isDeferred } from "./hosted-policy.js";
+import type { CodingAgent, Verdict } from "./hosts.js";
+import { ownFilesRefusal } from "./own-files.js";
+import type { Setup } from "./setup.js";
+import { shellWord } from "./shell-word.js";
+import { keepTicket, takeTicket } from "./tickets.js";
+
+const LONGEST_REPLAY_SHOWN = 2000;
+
+export function openState(setup: Setup, policy: Policy, reset = false): Promise<LocalHost> {
+  return LocalHost.open({
+    state: setup.state,
+    // A new deployment each time, so that the file is in force whatever has been pushed to the state.
+    deployment: { policy: hostedPolicy(policy, setup.deferUnlisted), id: randomHex(16), reset },
+    tools: { run: async () => ({ kind: "not_sent", reason: "A hook cannot run the host's tools." }) },
+    settings: DEFAULT_SETTINGS,
+    now: Date.now,
+  });
+}
+
+export class HookGuard {
+  constructor(
+    private readonly agent: CodingAgent,
+    private readonly setup: Setup,
+    private readonly local: LocalHost,
+    private readonly event: HookEvent,
+  ) {}
+
+  async judge(ownFiles: Policy): Promise<Verdict> {
+    const { agent, event } = this;
+    const { host, database } = this.local;
+    const caller = this.caller();
+    const { tool, callId } = event;
+    let args = "{}";
+    let refused: Refusal | undefined;
+    try {
+      args = this.member("tool_input");
+      refused = ownFilesRefusal(ownFiles, { tool, args, context: caller.context });
+    } catch (error) {
+      refused = jsonFault(error, "The call cannot be read.");
+    }
+    const admission = await admit(host, { caller, tool, args, refused, ticket: callId, hostAsksUser: agent.canAsk });
+    if (admission.kind === "admitted") {
+      if (!callId) keepTicket(host, database, event, admission.ticket);
+      if (admission.isWrite) await database.flush();
+    }
+    return this.verdictOn(admission);
+  }
+
+  async recordOutcome(): Promise<void> {
+    const { event } = this;
+    const { host, database } = this.local;
+    const ticket = event.callId ?? takeTicket(host, database, event);
+    if (!ticket) return;
+    const answer = { kind: "reply", body: this.result(), isError: event.error !== undefined } as const;
+    const outcome = await settle(host, { caller: this.caller(), ticket, answer });
+    // No ticket waits for a call that began before the hook was installed, and that is no fault.
+    if (outcome.kind === "refused" && outcome.refusal.code === "unavailable") throw new Error(outcome.refusal.reason);
+  }
+
+  private caller(): Caller {
+    const { session, tool, input, mode, model } = this.event;
+    const folder = tool === "run_shell_command" && typeof input.dir_path === "string" ? input.dir_path : ".";
+    const context = { root: this.setup.root, cwd: resolve(this.event.cwd, folder), home: homedir(), mode, model };
+    return { agent: this.agent.name, session, context: JSON.stringify(context) };
+  }
+
+  private member(name: string): string {
+    return this.local.host.deployment.policy.json.members(this.event.json).get(name) ?? "null";
+  }
+
+  private result(): string {
+    const { response, error } = this.event;
+    if (response === undefined) return JSON.stringify(error === undefined ? null : { error });
+    try {
+      return this.member("tool_response");
+    } catch {
+      // The tool has run, so a result that the kernel cannot read must still settle the call.
+      return JSON.stringify(response);
+    }
+  }
+
+  private verdictOn(admission: Admission): Verdict {
+    if (admission.kind === "answered") {
+      const result = admission.reply.body.slice(0, LONGEST_REPLAY_SHOWN);
+      return { action: "deny", reason: `Remit: This call has run already, and is not repeated. It gave: ${result}` };
+    }
+    if (admission.kind === "refused") {
+      const { code, approval } = admission.refusal;
+      const command = `remit approvals approve ${approval} --state ${shellWord(this.setup.state)}`;
+      const help = code === "approval_required" ? ` Ask the user to run: ${command}` : "";
+      return { action: "deny", reason: reasonOf(admission.refusal) + help };
+    }
+    const { decision } = admission;
+    const reason = reasonOf(decision);
+    if (decision.action !== "allow") return { action: "ask", reason };
+    // An `allow` skips the host's own question, which is all that keeps a plan from making changes.
+    return { action: isDeferred(decision) || this.event.mode === "plan" ? "abstain" : "allow", reason };
+  }
+}
+
+function reasonOf({ rule, code, reason }: Decision | Refusal): string {
+  return `Remit (${rule ?? code}): ${reason}`;
+}

@@ -1,0 +1,76 @@
+// What differs between coding agents: their events, their answers and their settings.
+
+export interface Verdict {
+  /** `abstain` leaves the call to the host's own permissions. */
+  action: "allow" | "ask" | "deny" | "abstain";
+  reason: string;
+}
+
+export interface CodingAgent {
+  /** As the command line and `context.agent` give it. */
+  name: string;
+  title: string;
+  /** From the project's folder. */
+  settingsFile: string;
+  /** Other files by which hooks can be added or switched off, from the project's folder or the home folder. */
+  otherSettingsFiles: string[];
+  /** The variable in which the host gives the project's folder. */
+  rootVariable?: string;
+  beforeEvent: string;
+  afterEvents: string[];
+  canAsk: boolean;
+  /** What the host reads on standard output. With nothing there, its own permissions decide. */
+  answer(verdict: Verdict): object | undefined;
+}
+
+const permission = ({ action, reason }: Verdict) => ({
+  hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: action, permissionDecisionReason: reason },
+});
+
+export const CLAUDE_CODE: CodingAgent = {
+  name: "claude-code",
+  title: "Claude Code",
+  settingsFile: ".claude/settings.json",
+  otherSettingsFiles: [".claude/settings.local.json"],
+  rootVariable: "CLAUDE_PROJECT_DIR",
+  beforeEvent: "PreToolUse",
+  afterEvents: ["PostToolUse", "PostToolUseFailure"],
+  canAsk: true,
+  answer: (verdict) => (verdict.action === "abstain" ? undefined : permission(verdict)),
+};
+
+export const GEMINI_CLI: CodingAgent = {
+  name: "gemini-cli",
+  title: "Gemini CLI",
+  settingsFile: ".gemini/settings.json",
+  otherSettingsFiles: [],
+  rootVariable: "GEMINI_PROJECT_DIR",
+  beforeEvent: "BeforeTool",
+  afterEvents: ["AfterTool"],
+  canAsk: true,
+  answer({ action, reason }) {
+    // Its question shows `systemMessage`, and not `reason`.
+    if (action === "ask") return { decision: action, reason, systemMessage: reason };
+    return action === "abstain" ? {} : { decision: action, reason };
+  },
+};
+
+export const CODEX: CodingAgent = {
+  name: "codex",
+  title: "Codex",
+  settingsFile: ".codex/hooks.json",
+  otherSettingsFiles: [".codex/config.toml"],
+  beforeEvent: "PreToolUse",
+  afterEvents: ["PostToolUse"],
+  canAsk: false,
+  // Codex takes `allow` and `ask` for a faulty hook, and then runs the tool.
+  answer: (verdict) =>
+    verdict.action === "allow" || verdict.action === "abstain" ? undefined : permission({ ...verdict, action: "deny" }),
+};
+
+export const CODING_AGENTS = [CLAUDE_CODE, GEMINI_CLI, CODEX];
+
+/** By its name, or by the name of its command: `claude`, `gemini`. */
+export function codingAgentNamed(name: string | undefined): CodingAgent | undefined {
+  return CODING_AGENTS.find((agent) => agent.name === name || agent.name.split("-")[0] === name);
+}

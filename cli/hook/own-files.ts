@@ -1,0 +1,44 @@
+// No policy lets an agent change the hook that enforces it. That is a small policy of its own, read before the user's,
+// because only the hook knows where its files are.
+
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { type Refusal, refusal } from "../../runtime/guard/calls.js";
+import type { CallParts, Policy } from "../../runtime/policy.js";
+import { CODING_AGENTS } from "./hosts.js";
+import type { Setup } from "./setup.js";
+
+const EDITORS = ["Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file", "apply_patch"];
+const SHELLS = ["Bash", "Monitor", "run_shell_command"];
+const MCP_WRITERS = ["write", "edit", "move", "delete"].map((verb) => `mcp_*${verb}*`);
+const PATH_ARGUMENTS = ["file_path", "notebook_path", "path", "source", "destination"];
+
+/** The text of that policy. `program` is the folder of Remit's own code. */
+export function ownFilesPolicy({ root, state }: Setup, policyFiles: string[], program: string): string {
+  const settings = CODING_AGENTS.flatMap(({ settingsFile, otherSettingsFiles }) =>
+    [settingsFile, ...otherSettingsFiles].flatMap((file) => [join(root, file), join(homedir(), file)]),
+  );
+  const files = [...policyFiles, ...settings, ...new Set(settings.map(dirname))].map(literalGlob);
+  const closed = `${literalGlob(state)}/**`;
+  const fixed = [...files, closed, `${literalGlob(program)}/**`];
+  const anyPath = (glob: string[]) => ({ any: PATH_ARGUMENTS.map((name) => ({ [`args.${name}`]: { glob } })) });
+  const rules = [
+    { tool: [...EDITORS, ...MCP_WRITERS], when: anyPath(fixed) },
+    { tool: [...SHELLS, "apply_patch"], when: { "args.command": { writes: fixed } } },
+    { tool: "*", when: anyPath([closed]) },
+    { tool: SHELLS, when: { "args.command": { touches: closed } } },
+  ];
+  return JSON.stringify({ rules: rules.map((rule) => ({ ...rule, action: "block" })) });
+}
+
+/** What only may be such a file, as in `rm "$f"`, is for the user's policy to judge. An edit has no such excuse. */
+export function ownFilesRefusal(ownFiles: Policy, call: CallParts): Refusal | undefined {
+  const results = ownFiles.inspect(call, (open) => open.walks().flatMap(({ rules }) => rules.map((r) => r.result)));
+  if (!results.includes("true") && !(EDITORS.includes(call.tool) && results.includes("unknown"))) return undefined;
+  const reason = "Only the user may change the hook's policy, settings and program, or open its state.";
+  return refusal("matched", reason, { rule: "remit/own-files" });
+}
+
+function literalGlob(path: string): string {
+  return path.replaceAll("\\", "/").replace(/[*?[{}]/g, "[$&]");
+}
