@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** `npm test` needs only Node. These need the registry, or a browser and other engines. */
@@ -10,6 +11,7 @@ const CHECKS = {
 export default defineConfig(({ mode }) => ({
   test: {
     include: [CHECKS[mode] ?? "test/**/*.test.ts"],
+    maxWorkers: availableParallelism(),
     // Many tests start workerd or the CLI. The time-outs only catch hangs; speed is measured in bench/.
     testTimeout: 120_000,
     hookTimeout: 120_000,

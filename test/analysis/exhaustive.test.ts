@@ -3,10 +3,11 @@
 
 import { expect, test } from "vitest";
 import { Random } from "../reference/generate.js";
+import { runs } from "../support/fuzz.js";
 import { policyFrom } from "../support/policy.js";
 import { diff, review, rules } from "./support.js";
 
-const POLICIES = Number(process.env.REMIT_POLICIES ?? 80);
+const POLICIES = runs(80);
 const TESTS = [
   ...["lt", "lte", "gt", "gte", "equals", "notEquals"].flatMap((name) => [{ [name]: 1 }, { [name]: 2 }]),
   ...["equals", "notEquals", "startsWith", "endsWith", "contains"].map((name) => ({ [name]: "a" })),

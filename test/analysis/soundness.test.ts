@@ -8,10 +8,10 @@ import { Random } from "../reference/generate.js";
 import { stringify } from "../reference/json.js";
 import { checkLayers } from "../reference/layers.js";
 import { folderWith } from "../support/cli.js";
+import { runs } from "../support/fuzz.js";
 import { edited, generateCalls, generatePolicy, generatePromises } from "./generate.js";
 
-// REMIT_POLICIES=5000 makes it a long run.
-const POLICIES = Number(process.env.REMIT_POLICIES ?? 40);
+const POLICIES = runs(40);
 const FIRST_SEED = Number(process.env.REMIT_SEED ?? 1);
 const LENIENCE = { block: 0, escalate: 1, allow: 2 };
 
@@ -65,7 +65,7 @@ test.each(KINDS)(
         expect([before.evaluate(change.call), after.evaluate(change.call)]).toEqual([change.before, change.after]);
       }
     }
-    if (process.env.REMIT_POLICIES) console.log(counts);
+    if (process.env.REMIT_RUNS) console.log(counts);
     for (const outcome of ["proved", "broken", "dead", "equivalent", "looser", "stricter"]) {
       expect(counts[outcome], outcome).toBeGreaterThan(POLICIES / 20);
     }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { runs } from "../support/fuzz.js";
 import { generator, javaScriptTest } from "./generate.js";
 import { matcherFor } from "./kernel.js";
 
-// REMIT_PATTERN_SETS=20000 makes it a long run.
-const SETS = Number(process.env.REMIT_PATTERN_SETS ?? 50);
+const SETS = runs(50);
 
 function expectAgreement(groups, texts, label) {
   const matching = matcherFor(groups);

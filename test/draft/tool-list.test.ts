@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runs } from "../support/fuzz.js";
 import { draftOfTools, offerOfTools, toolWith } from "./support.js";
 
 const TEXT = { type: "string" };
@@ -121,7 +122,7 @@ test("a server's text stays text, in values, keys and comments", () => {
     expect([name, schema.enum]).toEqual([key, [text]]);
     expect(draft.text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}\p{Zl}]/u);
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.REMIT_RUNS ?? 150) });
+  fc.assert(property, { seed: 1, numRuns: runs(150) });
 });
 
 test("a draft compiles, whatever the schemas hold", () => {
@@ -151,5 +152,5 @@ test("a draft compiles, whatever the schemas hold", () => {
     const { policy, omitted } = draftOfTools([{ name: "get_a", inputSchema }, toolWith("pay", { inner })]);
     expect(policy.info.manifests.length + omitted.length).toBe(2);
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.REMIT_RUNS ?? 200) });
+  fc.assert(property, { seed: 1, numRuns: runs(200) });
 });

@@ -1,9 +1,10 @@
 import { Environment } from "@marcbachmann/cel-js";
 import { expect, test } from "vitest";
+import { runs } from "../support/fuzz.js";
 import { generateArgs, generateExpression, randomFrom } from "./generate.js";
 import { evaluatorsFor } from "./support.js";
 
-const BATCHES = Number(process.env.REMIT_FUZZ ?? 15);
+const BATCHES = runs(15);
 const TYPES = ["boolean", "boolean", "boolean", "number", "text", "numbers", "texts"];
 
 const peer = new Environment({ unlistedVariablesAreDyn: true, homogeneousAggregateLiterals: false });

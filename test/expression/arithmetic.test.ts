@@ -1,10 +1,11 @@
 import Big from "big.js";
 import { expect, test } from "vitest";
 import { MAX_DIGITS } from "../../assembly/layout/expression.js";
+import { runs } from "../support/fuzz.js";
 import { randomFrom } from "./generate.js";
 import { evaluate, evaluatorsFor } from "./support.js";
 
-const PAIRS = 100 * Number(process.env.REMIT_FUZZ ?? 30);
+const PAIRS = runs(3000);
 
 const Exact = Big();
 Exact.DP = 4 * MAX_DIGITS;

@@ -4,9 +4,10 @@ import { posix, win32 } from "node:path";
 import fc from "fast-check";
 import picomatch from "picomatch";
 import { expect, test } from "vitest";
+import { runs } from "../support/fuzz.js";
 import { conditionFrom } from "../support/policy.js";
 
-const RUNS = Number(process.env.REMIT_FUZZ_RUNS ?? 10_000);
+const RUNS = runs(10_000);
 const NAMES = ["a", "b", "A", "ab", ".a", "a.b", "é", "shop", "work"];
 const names = (choices, minLength) => fc.array(fc.constantFrom(...choices), { minLength, maxLength: 5 });
 const pattern = fc

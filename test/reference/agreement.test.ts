@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { loadPolicy } from "../../compiler/index.js";
 import { folderWith } from "../support/cli.js";
+import { runs } from "../support/fuzz.js";
 import { referenceDecision } from "./evaluate.js";
 import { generateBytes, generateLayers, Random } from "./generate.js";
 import { stringify } from "./json.js";
 import { checkLayers } from "./layers.js";
 
-// REMIT_POLICIES=10000 makes it a million calls, each in three forms.
-const POLICIES = Number(process.env.REMIT_POLICIES ?? 300);
+// REMIT_RUNS=10000 makes it a million calls, each in three forms.
+const POLICIES = runs(300);
 const CALLS = 100;
 
 test("the kernel agrees with the reference evaluator on bytes, text and objects", {

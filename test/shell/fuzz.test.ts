@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runs } from "../support/fuzz.js";
 import { policyFrom } from "../support/policy.js";
 import { EVERYDAY, SCRIPTED } from "./agent-commands.js";
 
-const RUNS = Number(process.env.REMIT_FUZZ_RUNS ?? 4000);
+const RUNS = runs(4000);
 const on = (tests, action = "escalate") => ({ tool: "*", action, when: { "args.line": tests } });
 const policy = policyFrom({
   rules: [

@@ -1,8 +1,13 @@
 import fc from "fast-check";
 
-/** Seeded samples of an arbitrary. `REMIT_FUZZ=100` makes a hundred times as many. */
+/** How many cases a generated test tries: the usual few, or `REMIT_RUNS`. */
+export function runs(usual) {
+  return Number(process.env.REMIT_RUNS ?? usual);
+}
+
+/** Seeded samples of an arbitrary. */
 export function samplesOf(arbitrary, count) {
-  return fc.sample(arbitrary, { seed: 1, numRuns: count * Number(process.env.REMIT_FUZZ ?? 1) });
+  return fc.sample(arbitrary, { seed: 1, numRuns: runs(count) });
 }
 
 /** Up to `most` of the pieces, in any order. */
