@@ -1,5 +1,4 @@
 import { open } from "node:fs/promises";
-import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import { verifyExport } from "../../runtime/guard/trace/verify.js";
 import type { StatusView } from "../../runtime/guard/views.js";
@@ -8,6 +7,7 @@ import { addTargetOptions, type TargetOptions, withTarget } from "../operate/tar
 import { colors } from "../support/color.js";
 import { examples } from "../support/examples.js";
 import { markFailed, UsageError } from "../support/failure.js";
+import { traceLines } from "../support/lines.js";
 import { print, printJson } from "../support/output.js";
 import { counted, printable } from "../support/text.js";
 
@@ -32,7 +32,7 @@ export function define(command: Command): void {
 async function verify(path: string, options: VerifyOptions): Promise<void> {
   const input = path === "-" ? process.stdin : (await open(path)).createReadStream();
   const publicKey = await publicKeyFrom(options);
-  const verdict = await verifyExport(createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }), publicKey);
+  const verdict = await verifyExport(traceLines(input), publicKey);
   input.destroy();
   if (!verdict.ok) markFailed();
   if (options.json) return printJson(verdict);

@@ -15,7 +15,7 @@ import {
   textOf,
 } from "../../runtime/mcp/link.js";
 import { MAX_MESSAGE_BYTES, TOO_LARGE } from "../../runtime/mcp/protocol.js";
-import { readLines } from "./lines.js";
+import { readLines } from "../support/lines.js";
 
 const GRACE_MS = 500;
 const MAX_UNREAD_BYTES = 4 * MAX_MESSAGE_BYTES;
@@ -62,7 +62,7 @@ export class ServerProcess implements Link {
       else listener.onMessage(received);
     };
     // There is no telling which request it answers.
-    readLines(child.stdout, onLine, () => this.abandonAll(TOO_LARGE));
+    readLines(child.stdout, { maxBytes: MAX_MESSAGE_BYTES, onLine, onTooLong: () => this.abandonAll(TOO_LARGE) });
   }
 
   async send(message: Message): Promise<Exchange> {

@@ -12,8 +12,8 @@ import { handleMessage, type Outcome, type Parties, refuseMessage } from "../../
 import { toolAnswerOf } from "../../runtime/mcp/results.js";
 import { requestFor } from "../../runtime/mcp/tool-request.js";
 import { randomHex } from "../../runtime/node/platform.js";
-import { readLines } from "../mcp-client/lines.js";
 import { ServerProcess } from "../mcp-client/server-process.js";
+import { readLines } from "../support/lines.js";
 import { print } from "../support/output.js";
 import { printable } from "../support/text.js";
 
@@ -50,11 +50,11 @@ export class StdioProxy implements ToolRunner {
     this.server = new ServerProcess(command, { stdio: ["pipe", "pipe", "inherit"] }, listener);
     this.lookups = new Client(this.server, () => this.newId());
     const tooLong = new Fault(ErrorCode.invalidRequest, `A message is over ${MAX_MESSAGE_BYTES >> 20} MiB.`);
-    readLines(
-      process.stdin,
-      (line) => this.receive(parties, line),
-      () => void refuseMessage(parties, {}, tooLong).then(respond),
-    );
+    readLines(process.stdin, {
+      maxBytes: MAX_MESSAGE_BYTES,
+      onLine: (line) => this.receive(parties, line),
+      onTooLong: () => void refuseMessage(parties, {}, tooLong).then(respond),
+    });
     return this.server;
   }
 

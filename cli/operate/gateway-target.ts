@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { operations } from "../../runtime/guard/operations/index.js";
 import type { Operation } from "../../runtime/guard/operations/operation.js";
@@ -6,6 +5,7 @@ import { OperationError } from "../../runtime/guard/views.js";
 import { operationPath } from "../../runtime/http/operations.js";
 import { CONSOLE_PATHS, type LinkAnswer } from "../../worker/console/protocol.js";
 import { Failure, UsageError } from "../support/failure.js";
+import { traceLines } from "../support/lines.js";
 import type { Target } from "./target.js";
 
 export function gatewayTarget(url: string, token: string): Required<Omit<Target, "close">> {
@@ -50,7 +50,7 @@ export function gatewayTarget(url: string, token: string): Required<Omit<Target,
 
 async function* linesOf({ body }: Response): AsyncGenerator<string> {
   try {
-    if (body) yield* createInterface({ input: Readable.fromWeb(body as never) });
+    if (body) yield* traceLines(Readable.fromWeb(body as never));
   } catch {
     throw new Failure("the gateway broke off its answer, so the output is incomplete");
   }
