@@ -1,6 +1,7 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
 
-const PREFIX = "link/";
+/** With the version of the stored format. */
+const PREFIX = "link/1/";
 
 export interface StoredLink {
   /** The token, encrypted with the link's code. */

@@ -7,6 +7,7 @@ import { type OperationName, operations } from "../../runtime/guard/operations/i
 import type { Operation } from "../../runtime/guard/operations/operation.js";
 import { readBounded } from "../../runtime/http/body.js";
 import type { Credential } from "../credentials.js";
+import { refuseOtherSites } from "../cross-site.js";
 import { Problem } from "../problem.js";
 import type { App, Route } from "../route.js";
 import { makeLink, spendLink } from "./links.js";
@@ -22,6 +23,7 @@ export function addSignInRoutes(app: App): void {
   app.get(CONSOLE_PATHS.page, signInPage);
   for (const path of ["/", `${CONSOLE_PATHS.page}/`]) app.get(path, (context) => context.redirect(CONSOLE_PATHS.page));
   app.post(CONSOLE_PATHS.signIn, async ({ req, env }) => {
+    refuseOtherSites(req.raw);
     const code = new TextDecoder().decode(await readBounded(req.raw, MAX_CODE_BYTES));
     return Response.json({ token: await spendLink(env, code) }, { headers: PRIVATE });
   });
@@ -41,6 +43,7 @@ export const consoleRoutes: Route[] = [
     methods: ["POST"],
     path: CONSOLE_PATHS.links,
     async handle({ credential, request, context }) {
+      refuseOtherSites(request);
       checkIsStaff(credential);
       const token = request.headers.get("authorization")?.split(" ").at(-1) ?? "";
       return Response.json(await makeLink(context.env, token), { headers: PRIVATE });

@@ -4,6 +4,7 @@ import { type OperationName, operate, operations } from "../../runtime/guard/ope
 import type { Operation } from "../../runtime/guard/operations/operation.js";
 import { readBounded } from "../../runtime/http/body.js";
 import { fieldValue, inputFields, operationPath } from "../../runtime/http/operations.js";
+import { refuseOtherSites } from "../cross-site.js";
 import { Problem } from "../problem.js";
 import { type Route, toTheEnd } from "../route.js";
 
@@ -17,6 +18,7 @@ export const operationRoutes: Route[] = Object.entries(operations).map(([name, o
   path: operationPath(name),
   async handle(visit) {
     const { request, gateway, credential } = visit;
+    refuseOtherSites(request);
     // `operate` refuses a wrong role, whose body is not worth reading.
     const isAllowed = operation.roles.some((role) => credential.roles.includes(role));
     const input = isAllowed ? await inputOf(request, operation) : {};

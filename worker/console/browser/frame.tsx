@@ -9,6 +9,7 @@ import { type Loading, useLiveQuery } from "./loading.js";
 import { type Page, SECTIONS } from "./pages.js";
 import { linkTo, usePlace } from "./place.js";
 import { counted, numberText } from "./text/format.js";
+import { Contained } from "./ui/contained.js";
 import { Overlays } from "./ui/dialog.js";
 import { Icon } from "./ui/icon.js";
 import type { Tone } from "./ui/parts.js";
@@ -65,7 +66,9 @@ export function Frame(): JSX.Element {
         </nav>
       )}
       <main key={page.name}>
-        <page.View settings={place.settings} status={status} />
+        <Contained resetBy={location.hash}>
+          <page.View settings={place.settings} status={status} />
+        </Contained>
       </main>
       <Overlays />
     </div>

@@ -1,6 +1,7 @@
 // The console's side of the gateway's operations.
 
 import type { OperationInput, OperationName, OperationOutput } from "../../../runtime/guard/operations/index.js";
+import { operationPath } from "../../../runtime/http/operations.js";
 import type { SignedIn, Viewer } from "../protocol.js";
 
 const UNAUTHENTICATED = 401;
@@ -24,7 +25,7 @@ export async function query<Name extends OperationName>(
   input: OperationInput<Name>,
   signal?: AbortSignal,
 ): Promise<OperationOutput<Name>> {
-  return (await post(pathOf(name), input, signal)).json();
+  return (await post(operationPath(name), input, signal)).json();
 }
 
 export function change<Name extends OperationName>(
@@ -36,7 +37,7 @@ export function change<Name extends OperationName>(
 
 /** The lines as they arrive. To stop reading ends the request. */
 export async function* recordLines(input: OperationInput<"audit.records">, signal: AbortSignal) {
-  const { body } = await post(pathOf("audit.records"), input, signal);
+  const { body } = await post(operationPath("audit.records"), input, signal);
   const reader = (body as ReadableStream<BufferSource>).pipeThrough(new TextDecoderStream()).getReader();
   try {
     let begun = "";
@@ -64,8 +65,4 @@ export async function post(path: string, input: unknown, signal?: AbortSignal): 
   const { reason = `The gateway answered with status ${response.status}.` } = await response.json().catch(() => ({}));
   if (response.status === UNAUTHENTICATED) signedIn.signOut(`${reason} Sign in again to go on where you were.`);
   throw new Error(reason);
-}
-
-function pathOf(name: OperationName): string {
-  return `/v1/${name.replaceAll(".", "/")}`;
 }

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { OperationInput, OperationName, OperationOutput } from "../../../runtime/guard/operations/index.js";
 import { changes, query } from "./gateway.js";
 
-const LIVE_MS = 3_000;
+export const LIVE_MS = 3_000;
 
 /** After a failure, `data` is still the last that was read. */
 export interface Loading<Data> {

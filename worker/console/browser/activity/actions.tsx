@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { ActionView } from "../../../../runtime/guard/reports/views.js";
 import { useQuery } from "../loading.js";
 import { goTo, linkTo, type PageProps } from "../place.js";
+import { shortHash } from "../text/format.js";
 import { Code, Text, WholeText } from "../text/text.js";
 import { Empty, Loaded, SessionLink, Time } from "../ui/parts.js";
 import { type Column, Table } from "../ui/table.js";
@@ -54,5 +55,6 @@ export function ActionsPage({ settings }: PageProps): JSX.Element {
 function Subject({ of: id }: { of: string }): JSX.Element {
   if (/^approval_[0-9a-f]{36}$/.test(id)) return <a href={linkTo("inbox", { id })}>An approval</a>;
   if (/^call_[0-9a-f]{36}$/.test(id)) return <a href={linkTo("call", { id })}>A call</a>;
+  if (/^[0-9a-f]{64}$/.test(id)) return <Code of={shortHash(id)} />;
   return <Text of={id} />;
 }

@@ -54,7 +54,7 @@ export function CallsPage({ settings }: PageProps): JSX.Element {
   return (
     <div class="page">
       <SearchForm
-        label="Search by argument, tool, rule, reason or id"
+        label="Argument, tool, rule or id"
         settings={settings}
         onSearch={(fields) => {
           goTo("calls", { ...filters, ...fields });

@@ -30,10 +30,14 @@ export interface Stretch {
   next?: number;
 }
 
-export type StretchQuery = Omit<OperationInput<"audit.records">, "limit">;
+export interface StretchQuery extends Omit<OperationInput<"audit.records">, "limit"> {
+  /** Only the entries whose record holds every word of this. */
+  search?: string;
+  maxEntries?: number;
+}
 
-/** With `search`, only the entries whose record holds every word of it. */
-export async function readStretch(query: StretchQuery, search: string, signal: AbortSignal): Promise<Stretch> {
+export async function readStretch(stretch: StretchQuery, signal: AbortSignal): Promise<Stretch> {
+  const { search = "", maxEntries = STRETCH_RECORDS, ...query } = stretch;
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const entries: Entry[] = [];
   const calls = new Map<string, Entry>();
@@ -44,9 +48,13 @@ export async function readStretch(query: StretchQuery, search: string, signal: A
     const lowerCase = line.toLowerCase();
     if (call) call.later.push(record);
     else if (words.every((word) => lowerCase.includes(word))) {
-      if (entries.length >= STRETCH_RECORDS || length > STRETCH_LENGTH) return { entries, next: record.seq - 1 };
+      if (entries.length >= maxEntries || length > STRETCH_LENGTH) return { entries, next: record.seq - 1 };
       const entry: Entry = { record, later: [] };
-      entries.push(entry);
+      // The guard records a request for approval just before the call that makes it.
+      const previous = entries.at(-1)?.record;
+      const isRequested =
+        record.type === "call" && previous?.type === "approval" && previous.status === "pending" && !previous.vote;
+      entries.splice(entries.length - Number(isRequested && previous.id === record.refusal?.approval), 0, entry);
       if (record.type === "call") calls.set(record.id, entry);
     } else continue;
     length += line.length;

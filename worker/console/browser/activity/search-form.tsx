@@ -32,8 +32,8 @@ export function SearchForm({ label, settings, onSearch, children }: SearchFormPr
           placeholder={label}
           aria-label={label}
         />
-        {children}
         <button type="submit">Search</button>
+        {children}
       </form>
     </search>
   );

@@ -2,8 +2,7 @@
 
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { SessionRef, SessionView } from "../../../../runtime/guard/views.js";
-import { query } from "../gateway.js";
+import type { SessionView } from "../../../../runtime/guard/views.js";
 import { SessionActions, usageText } from "../inbox/reviews.js";
 import { useLiveQuery, useLoading } from "../loading.js";
 import { goTo, linkTo, type PageProps } from "../place.js";
@@ -13,8 +12,6 @@ import { readStretch, STRETCH_RECORDS, type StretchQuery } from "./records.js";
 import { SearchForm } from "./search-form.js";
 import { SessionBadge } from "./sessions.js";
 import { Timeline } from "./timeline.js";
-
-const RECENT_RECORDS = 30;
 
 export function SessionPage({ settings }: PageProps): JSX.Element {
   const { agent, session = "" } = settings;
@@ -34,7 +31,7 @@ function Session({ view, settings }: PageProps & { view: SessionView }): JSX.Ele
   const { agent, session, status, reason, records } = view;
   const { text = "" } = settings;
   const after = Number(settings.after ?? 0);
-  const stretch = useStretch({ agent, session, after }, text);
+  const stretch = useStretch({ agent, session, after, search: text });
   const knownRecords = useRef(records);
   useEffect(() => {
     if (knownRecords.current !== records && !text && stretch.data?.next === undefined) stretch.retry();
@@ -59,7 +56,7 @@ function Session({ view, settings }: PageProps & { view: SessionView }): JSX.Ele
         </Notice>
       )}
       <SearchForm
-        label="Search this session’s calls, results and notes"
+        label="Search this session"
         settings={settings}
         onSearch={(fields) => goTo("session", { agent, session, ...fields })}
       />
@@ -103,26 +100,6 @@ export function CallPage({ settings: { id } }: PageProps): JSX.Element {
   );
 }
 
-/** The end of a session's trace. */
-export function RecentTrace({ of: { agent, session } }: { of: SessionRef }): JSX.Element {
-  const trace = useLoading(JSON.stringify([agent, session]), async (signal) => {
-    const { sessions } = await query("sessions.list", { agent, session, limit: 1 }, signal);
-    const after = Math.max(0, (sessions[0]?.records ?? 0) - RECENT_RECORDS);
-    return { after, ...(await readStretch({ agent, session, after }, "", signal)) };
-  });
-  return (
-    <Loaded from={trace}>
-      {({ after, entries, next }) => (
-        <>
-          {after > 0 && <p class="muted more">The whole session has {after} earlier records.</p>}
-          <Timeline entries={entries} />
-          {next !== undefined && <p class="muted more">The whole session has later records too.</p>}
-        </>
-      )}
-    </Loaded>
-  );
-}
-
-function useStretch(stretch: StretchQuery, search = "") {
-  return useLoading(JSON.stringify([stretch, search]), (signal) => readStretch(stretch, search, signal));
+function useStretch(stretch: StretchQuery) {
+  return useLoading(JSON.stringify(stretch), (signal) => readStretch(stretch, signal));
 }

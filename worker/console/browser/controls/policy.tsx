@@ -91,7 +91,7 @@ function Trial({ trial: { candidate, compared, differences } }: { trial: TrialVi
     return (
       <Card title="Candidate">
         <Empty title="No candidate policy">
-          <code>remit candidate set POLICY</code> has one judge every call in shadow.
+          <code>remit push --candidate POLICY</code> tries one in shadow, beside the active policy.
         </Empty>
       </Card>
     );

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ApprovalView, Vote } from "../../../../runtime/guard/views.js";
-import { RecentTrace } from "../activity/session.js";
-import { useLiveQuery } from "../loading.js";
+import { query } from "../gateway.js";
+import { LIVE_MS, useLoading } from "../loading.js";
 import { linkTo, sessionLink } from "../place.js";
 import { JsonTable } from "../text/json.js";
 import { cautionsAbout } from "../text/json-pages.js";
@@ -11,6 +11,7 @@ import { Icon } from "../ui/icon.js";
 import { Badge, Card, Loaded, Notice, SessionLink, Time } from "../ui/parts.js";
 import { AnswerBar } from "./answer-bar.js";
 import { Arguments } from "./arguments.js";
+import { LeadUp } from "./lead-up.js";
 import { needsOf, STATUSES } from "./needs.js";
 
 interface ApprovalProps {
@@ -21,7 +22,14 @@ interface ApprovalProps {
 }
 
 export function Approval({ id, next, onStatus }: ApprovalProps): JSX.Element {
-  const reading = useLiveQuery("approvals.show", { id });
+  // The call is fetched once. It can be megabytes long, and it stays on show after the gateway has erased it.
+  const first = useRef<ApprovalView | undefined>(undefined);
+  async function read(signal: AbortSignal): Promise<ApprovalView> {
+    const latest = await query("approvals.show", { id, maxCallLength: first.current && 0 }, signal);
+    first.current ??= latest;
+    return { ...first.current, ...latest };
+  }
+  const reading = useLoading(id, read, LIVE_MS);
   const status = reading.data?.status;
   useEffect(() => status && onStatus(status), [status]);
   return (
@@ -36,9 +44,7 @@ export function Approval({ id, next, onStatus }: ApprovalProps): JSX.Element {
 }
 
 function Details({ approval, next }: { approval: ApprovalView; next?: string }): JSX.Element {
-  // The gateway erases the exact call once the approval is used. What has been shown stays on show.
-  const { args, context, facts } = useRef(approval).current;
-  const { id, tool, agent, status, requested, expires } = approval;
+  const { id, tool, args, context, facts, agent, status, requested, expires } = approval;
   const cautions = useMemo(() => (args ? cautionsAbout(args) : []), [args]);
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus({ preventScroll: true }), []);
@@ -72,13 +78,13 @@ function Details({ approval, next }: { approval: ApprovalView; next?: string }):
               </Card>
             )}
             {context && (
-              <Card title="Context" aside={<span class="muted">From the credential</span>}>
+              <Card title="Context" aside={<span class="muted">Set by the host</span>}>
                 <JsonTable json={context} />
               </Card>
             )}
           </div>
           <Card title="The agent’s trace" aside={<a href={sessionLink(approval)}>Whole session</a>}>
-            <RecentTrace of={approval} />
+            <LeadUp to={approval} />
           </Card>
         </div>
       </div>

@@ -4,7 +4,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ApprovalView, StatusView } from "../../../../runtime/guard/views.js";
-import { useLiveQuery } from "../loading.js";
+import { query } from "../gateway.js";
+import { LIVE_MS, useLoading } from "../loading.js";
 import { linkTo, type PageProps } from "../place.js";
 import { numberText } from "../text/format.js";
 import { JsonPreview } from "../text/json.js";
@@ -14,7 +15,9 @@ import { type Kept, useKeptList } from "../ui/steady.js";
 import { Approval } from "./approval.js";
 import { needsOf, obstacleTo, STATUSES } from "./needs.js";
 
-const LISTED = 200;
+/** Each one listed is a request to its session, every few seconds. */
+const LISTED_AT_FIRST = 50;
+const MAX_LISTED = 800;
 /** A longer call is fetched only when it is opened. */
 const LISTED_CALL_LENGTH = 8_000;
 
@@ -22,11 +25,17 @@ type Statuses = Record<string, ApprovalView["status"]>;
 
 export function ApprovalsPage({ settings, status }: PageProps & { status?: StatusView }): JSX.Element {
   const { id } = settings;
-  const list = useLiveQuery("approvals.list", { limit: LISTED, maxCallLength: LISTED_CALL_LENGTH });
+  const [limit, setLimit] = useState(LISTED_AT_FIRST);
+  const input = { limit, maxCallLength: LISTED_CALL_LENGTH };
+  const list = useLoading("approvals", (signal) => query("approvals.list", input, signal), LIVE_MS);
   const approvals = list.data?.approvals ?? [];
   const { rows, forget } = useKeptList(approvals, (approval) => approval.id);
   const [statuses, setStatuses] = useState<Statuses>({});
-  const unlisted = approvals.length < LISTED ? 0 : (status?.pendingApprovals ?? 0) - LISTED;
+  const unlisted = (status?.pendingApprovals ?? 0) - limit;
+  function listMore(): void {
+    setLimit(2 * limit);
+    list.retry();
+  }
 
   const at = rows.findIndex(({ item }) => item.id === id);
   const others = [...rows.slice(at + 1), ...rows.slice(0, Math.max(at, 0))];
@@ -54,7 +63,16 @@ export function ApprovalsPage({ settings, status }: PageProps & { status?: Statu
                   A call that the policy escalates appears here.
                 </Empty>
               )}
-              {unlisted > 0 && <p class="muted more">{numberText(unlisted)} more will follow as these are answered.</p>}
+              {unlisted > 0 && (
+                <p class="muted more">
+                  {numberText(unlisted)} more are waiting.{" "}
+                  {limit < MAX_LISTED && (
+                    <button type="button" class="small" onClick={listMore}>
+                      Show more
+                    </button>
+                  )}
+                </p>
+              )}
               {rows.some(({ isGone }) => isGone) && (
                 <p class="more">
                   <button type="button" class="small" onClick={forget}>

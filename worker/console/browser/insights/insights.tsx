@@ -38,7 +38,7 @@ export function InsightsPage({ settings }: PageProps): JSX.Element {
               <Card title="Use of limits">
                 <LimitsTable stats={stats} />
               </Card>
-              <Card title="Calls a session, by model">
+              <Card title="Calls for each session, by model">
                 <ModelsTable models={stats.models} />
               </Card>
             </>
@@ -60,9 +60,9 @@ function Figures({ totals }: { totals: Counts & Rates }): JSX.Element {
     ],
     ["Silent deviation", percentText(totals.deviationRate), `${counted(flagged, "call")} flagged afterwards`],
     [
-      "Escalations approved",
+      "Approval",
       percentText(totals.approvalRate),
-      `${numberText(approved)} of ${counted(approved + rejected, "answer")}`,
+      `${numberText(approved)} approved, ${numberText(rejected)} rejected`,
     ],
   ];
   return (

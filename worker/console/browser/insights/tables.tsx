@@ -15,7 +15,7 @@ export function RulesTable({ rules }: { rules: RuleStats[] }): JSX.Element {
       cell: ({ rule, tooStrict }) => (
         <span class="row">
           <CallsLink rule={rule} />
-          {tooStrict && <Badge tone="wait">Nearly always approved</Badge>}
+          {tooStrict && <Badge tone="wait">Probably too strict</Badge>}
         </span>
       ),
     },

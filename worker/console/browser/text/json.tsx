@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Pager } from "../ui/pager.js";
-import { fieldsOf } from "./json-fields.js";
-import { pageOfFields } from "./json-pages.js";
+import { type Field, fieldsOf } from "./json-fields.js";
+import { pageOfFields, partOf } from "./json-pages.js";
 import { Text, WholeText } from "./text.js";
 
 const LONG_VALUE_LENGTH = 80;
 const PREVIEW_FIELDS = 6;
 const PREVIEW_VALUE_LENGTH = 40;
+const MORE: Field = { path: "", value: "…", isString: true };
 
 /** Every field of a JSON text, with numbers as they were written. */
 export function JsonTable({ json }: { json: string }): JSX.Element {
@@ -51,17 +52,19 @@ export function JsonPreview({ json }: { json: string }): JSX.Element {
   );
 }
 
-function previewOf(json: string) {
-  const fields = [];
+function previewOf(json: string): Field[] {
+  const fields: Field[] = [];
   try {
-    for (const field of fieldsOf(json)) if (fields.push(field) === PREVIEW_FIELDS) break;
+    for (const field of fieldsOf(json)) {
+      if (fields.push(fields.length < PREVIEW_FIELDS ? field : MORE) > PREVIEW_FIELDS) break;
+    }
   } catch {
     // Search results hold only the start of long arguments, which may end inside a string.
-    fields.push({ path: "", value: "…", isString: true });
+    fields.push(MORE);
   }
   return fields.sort((left, right) => Number(left.isString) - Number(right.isString));
 }
 
 function shortened(text: string): string {
-  return text.length > PREVIEW_VALUE_LENGTH ? `${text.slice(0, PREVIEW_VALUE_LENGTH)}…` : text;
+  return text.length > PREVIEW_VALUE_LENGTH ? `${partOf(text, 0, PREVIEW_VALUE_LENGTH)}…` : text;
 }

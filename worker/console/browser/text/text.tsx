@@ -1,8 +1,9 @@
 // Every text that comes from the gateway is shown through one of these.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Pager } from "../ui/pager.js";
+import { splitByDirection } from "./direction.js";
 import { numberText } from "./format.js";
 import { PART_LENGTH, partOf } from "./json-pages.js";
 import { reveal } from "./reveal.js";
@@ -44,7 +45,15 @@ export function WholeText({ of, isQuoted }: { of: string; isQuoted?: boolean }):
 
 function Revealed({ text }: { text: string }): JSX.Element {
   const pieces = Array.from(reveal(text), (piece) =>
-    typeof piece === "string" ? piece : <mark>{piece.codePoint + (piece.count > 1 ? ` ×${piece.count}` : "")}</mark>,
+    typeof piece === "string" ? (
+      isolated(piece)
+    ) : (
+      <mark>{piece.codePoint + (piece.count > 1 ? ` ×${piece.count}` : "")}</mark>
+    ),
   );
   return <>{pieces}</>;
+}
+
+function isolated(text: string): ComponentChildren {
+  return splitByDirection(text).map((part, index) => (index % 2 === 1 ? <bdi>{part}</bdi> : part));
 }

@@ -70,7 +70,10 @@ function Dialog({ question, onClose }: { question: Question; onClose(): void }):
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="dialog-title">
       <form onSubmit={submit}>
-        <h2 id="dialog-title">{title}</h2>
+        {/* With the focus in a field, a phone's keyboard would cover the buttons. */}
+        <h2 id="dialog-title" tabIndex={-1} autofocus>
+          {title}
+        </h2>
         {body}
         {noteLabel && (
           <label class="field">
