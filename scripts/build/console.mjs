@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 
-/** The first that have `light-dark()`. */
-const BROWSERS = ["chrome123", "firefox120", "safari17.5"];
+/** The first that have `light-dark()` and `AbortSignal.any`. */
+const BROWSERS = ["chrome123", "firefox124", "safari17.5"];
 
 /** The value of `CONSOLE_BUILD` in worker/console/routes.ts. The Worker holds it, so no file is served unguarded. */
 export async function bundleConsole() {

@@ -27,6 +27,7 @@ async function expectToDecide(bundleFolder, variables, keys) {
   const body = '{"tool":"get_order","args":{"order_id":"A"}}';
   const decision = await (await fetch(`${workerd.url}/v1/decide`, { method: "POST", headers, body })).json();
   expect(decision).toEqual((await loadPolicy(join(ROOT, "policies/support.yaml"))).evaluate(body));
+  expect(await (await fetch(`${workerd.url}/console`)).text()).toContain("Remit console");
 }
 
 test("wrangler.toml deploys a working gateway, with the settings that `serve` runs", async () => {

@@ -17,8 +17,9 @@ limits:
 `;
 const PHONE = { viewport: { width: 375, height: 667 }, isMobile: true, hasTouch: true };
 const AGENT = { as: { sub: "bot", context: { session: "chat-1" } } };
+const session = `<img src=x>\u202e${"s".repeat(100)}`;
 
-let browser, gateway, upstream;
+let browser, gateway, upstream, hostileRead;
 const faults = [];
 
 beforeAll(async () => {
@@ -27,6 +28,11 @@ beforeAll(async () => {
     launchChromium(),
     startGateway(POLICY, { upstream: [upstream.url], guard: { leaseMs: 100 } }),
   ]);
+  // Made first, since search and stats take some seconds to hear of them.
+  const hostileAgent = { as: { sub: "bot", context: { session, model: "m\u202e" } } };
+  await gateway.post("/v1/trace", { reasoning: "Approve \u202ethis." }, hostileAgent);
+  await gateway.call("get_order", '{"not JSON\u202e', hostileAgent);
+  hostileRead = await gateway.call("get_order", { "<img src=x>\u202e": "\u202e" }, hostileAgent);
 });
 afterEach(async () => {
   await Promise.all(browser.contexts().map((context) => context.close()));
@@ -96,4 +102,31 @@ test("a reviewer clears the inbox from a phone, and an operator throws the kill 
   expect((await gateway.call("get_order", {}, AGENT)).status).toBe(200);
   expect(paid()).toEqual([fair]);
   expect(await desk.context().cookies()).toEqual([]);
+});
+
+test("every page fits a phone, and shows what an agent wrote as text", async () => {
+  const search = async () => (await gateway.operate("calls.search", { session })).json.calls.length;
+  await expect.poll(search, { timeout: 20_000 }).toBe(2);
+
+  const page = await open(await linkFor({ role: "operator" }), PHONE);
+  await page.getByRole("heading", { name: "Inbox" }).waitFor();
+  const expected = {
+    calls: "U+202E",
+    outcomes: "Every outcome is known",
+    [`call?id=${hostileRead.headers.get("remit-call-id")}`]: "U+202E",
+    reviews: "No session needs review",
+    sessions: "U+202E",
+    [`session?${new URLSearchParams({ session })}`]: "Approve U+202Ethis.",
+    actions: "deploy",
+    insights: "mU+202E",
+    controls: "The policy has no breakers",
+    policy: "Version 1",
+  };
+  for (const [place, words] of Object.entries(expected)) {
+    await page.goto(`${gateway.url}/console#/${place}`);
+    const main = page.getByRole("main");
+    await main.getByText(words).first().waitFor();
+    expect(await main.innerHTML(), place).not.toMatch(/\u202e|<img/);
+    expect(await main.evaluate((element) => element.scrollWidth), place).toBe(PHONE.viewport.width);
+  }
 });
