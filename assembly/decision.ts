@@ -39,7 +39,7 @@ export function checkArgs(plan: usize): i32 {
 }
 
 /** Gets a call ready for `walkLayers`. Returns the refusal if it cannot be walked, else 0. */
-export function prepareWalks(plan: usize): i32 {
+function prepareWalks(plan: usize): i32 {
   const refused = inline.always(checkArgs(plan));
   return refused ? refused : inline.always(prepareUnchecked(plan));
 }

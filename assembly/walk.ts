@@ -10,7 +10,7 @@ import { Truth } from "./layout/value";
 import { Candidate, findCandidates } from "./table/candidates";
 import { causeOf } from "./table/cause";
 
-export const DEFAULT_BLOCK = (ActionCode.Block << VERDICT_ACTION_SHIFT) | (NO_RULE << VERDICT_RULE_SHIFT);
+const DEFAULT_BLOCK = (ActionCode.Block << VERDICT_ACTION_SHIFT) | (NO_RULE << VERDICT_RULE_SHIFT);
 const NO_VERDICT = i32.MAX_VALUE;
 
 /** The strictest verdict since `forgetVerdict`. */

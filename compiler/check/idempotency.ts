@@ -16,7 +16,7 @@ export function readIdempotency(node: YamlNode, tool: Tool, { registry, report }
   const windowMs = readDurationMs(child(node, "window"), report);
   const word = textOf(key);
   if (word && !/[.[]/.test(word.text)) {
-    const kind = MODES.find((mode) => mode === word.text);
+    const kind = MODES.find((mode) => mode === word.text.toLowerCase());
     if (kind === "header") return { kind, windowMs };
     if (!kind)
       report(word.span, `unknown idempotency \`${word.text}\``, didYouMean(word.text, MODES) ?? IDEMPOTENCY_HELP);

@@ -8,7 +8,7 @@ import type { Report, SourceFile, SourceText } from "../source.js";
 import { textOf, textsOf } from "./values.js";
 
 /** Each layer is walked for each call. */
-export const MAX_LAYERS = 32;
+const MAX_LAYERS = 32;
 
 export interface LayerFile {
   /** The policy's `name`, or one made from its position. File names must not reach the compiled policy. */

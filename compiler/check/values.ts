@@ -34,10 +34,10 @@ export function textsOf(node: YamlNode | undefined): SourceText[] {
   return itemsOf(node).flatMap((item) => textOf(item) ?? []);
 }
 
-/** Those of the known words that the node lists, each once and in their own order. */
+/** Those of the known words that the node lists in any letter case, each once and in their own order. */
 export function wordsOf<Word extends string>(node: YamlNode | undefined, known: readonly Word[]): Word[] {
   const written = textsOf(node);
-  return known.filter((word) => written.some(({ text }) => text === word));
+  return known.filter((word) => written.some(({ text }) => text.toLowerCase() === word));
 }
 
 export function decimalOf(node: YamlNode | undefined): Decimal | undefined {

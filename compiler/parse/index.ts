@@ -33,6 +33,15 @@ export function parseYaml(source: SourceFile, report: Report): YamlNode[] {
     report({ file, start: 0, end: 0 }, tooLarge(file.name));
     return [];
   }
+  const fence = /^\s*(?=```)/.exec(file.text)?.[0].length;
+  if (fence !== undefined) {
+    report(
+      { file, start: fence, end: fence + 3 },
+      "this is a Markdown code fence",
+      "remove it, and the one that closes it",
+    );
+    return [];
+  }
   return validDocuments(file, report).flatMap(({ contents }) => {
     if (!contents) return [];
     const reader = new DocumentReader(file, report);

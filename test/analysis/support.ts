@@ -3,7 +3,7 @@ import { reviewPolicy } from "../../compiler/analysis/index.js";
 import { readPolicy } from "../../compiler/check/index.js";
 
 /** From YAML text, or from the same as an object. */
-export function checked(source) {
+function checked(source) {
   return readPolicy({ name: "policy.yaml", text: typeof source === "string" ? source : JSON.stringify(source) });
 }
 

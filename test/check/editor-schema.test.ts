@@ -18,6 +18,7 @@ test.each([
   "rules: [{ tool: t }]",
   "rules: [{ tool: t, action: alow }]",
   "tools: { t: { class: write } }",
+  "tools: { t: { description: a } }",
   "limits: [{ id: a, tool: t, max: 1, window: soon }]",
   rule("whne: { args.a: 1 }"),
   when("args.a: { startWith: a }"),

@@ -31,6 +31,14 @@ describe("a file as people save it means the same", () => {
     expect(readPolicy(pathOfLast({ "policy.yaml": text })).info.hash).toBe(read(CLEAN).info.hash);
   });
 
+  test("with Remit's own words in any letter case", () => {
+    const text = `
+      tools: { t: { class: Financial, misuse: x, idempotency: NONE }, u: { class: ADJUST, idempotency: { key: Header } } }
+      rules: [{ class: [FINANCIAL], action: Escalate, approvers: User }]
+      cooldown: { classes: Financial, on: [Model] }`;
+    expect(read(text).info).toEqual(read(text.toLowerCase()).info);
+  });
+
   test("as JSON, indented with tabs", () => {
     const json = JSON.stringify({ rules: [{ tool: "t", action: "allow", when: { "args.a": 1 } }] }, null, "\t");
     expect(read(json).info.hash).toBe(read(when("args.a: 1")).info.hash);
@@ -42,6 +50,7 @@ describe("a file that cannot be read says why", () => {
     [{ "p.yaml": Buffer.from(`\uFEFF${CLEAN}`, "utf16le") }, "", "is not UTF-8 text", "save it as UTF-8"],
     [{ "p.yaml": Buffer.from(rule("id: a"), "utf16le") }, "", "is not UTF-8 text", "save it as UTF-8"],
     [{ "p.yaml": Buffer.from(CLEAN, "latin1") }, "", "is not UTF-8 text"],
+    [`\n\`\`\`yaml\n${CLEAN}\`\`\`\n`, "```", "Markdown code fence", "remove it"],
     ["", "", "is empty", "`rules: []`"],
     ["# Nothing yet\n", "", "is empty"],
     ["rules: []\n---\nname: b\n", "name: b", "one YAML document"],

@@ -33,7 +33,7 @@ describe("a rule's own values", () => {
     ["rules: [{ tool: t, action: alow }]", "alow", "unknown action", "did you mean `allow`?"],
     ["rules: [{ tool: t, action: permit }]", "permit", "unknown action", "`allow`, `block` and `escalate`"],
     ["rules: [{ class: finacial, action: block }]", "finacial", "expected `observe`", "did you mean `financial`?"],
-    ["rules: [{ class: [adjust, Financial], action: block }]", "Financial", "expected", "did you mean `financial`?"],
+    ["rules: [{ class: [adjust, finacial], action: block }]", "finacial", "expected", "did you mean `financial`?"],
     ["rules: [{ tool: [], action: block }]", "[]", "must not be empty"],
     ['rules: [{ tool: "a, b", action: block }]', "a, b", "cannot hold `,`", "several tools go in a list"],
     ['rules: [{ tool: "Bash(rm *)", action: block }]', "Bash(rm *)", "cannot hold `(`", "go under `when`"],

@@ -2,10 +2,10 @@ import * as z from "zod";
 import { COOLDOWN_CAUSES } from "../values.js";
 import { selector, when } from "./conditions.js";
 import { manifest } from "./tools.js";
-import { action, duration, field, metadata, oneOrMore, percentage, text, toolClass } from "./values.js";
+import { action, duration, field, metadata, oneOrMore, percentage, text, toolClass, word } from "./values.js";
 
 const approvers = z.union([
-  z.enum(["user"]),
+  word(["user"]),
   z
     .strictObject({
       count: z.int().min(1).describe("How many different reviewers must approve."),
@@ -64,7 +64,7 @@ const breaker = z.strictObject({
 
 const cooldown = z.strictObject({
   classes: oneOrMore(toolClass).describe("The classes of tool that escalate."),
-  on: oneOrMore(z.enum(COOLDOWN_CAUSES)).describe("The changes that start it. All three by default.").optional(),
+  on: oneOrMore(word(COOLDOWN_CAUSES)).describe("The changes that start it. All three by default.").optional(),
 });
 
 const promise = z.strictObject({ id: text.describe("The name that a failed proof gives.").optional(), ...selector });

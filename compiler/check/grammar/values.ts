@@ -10,7 +10,12 @@ export function oneOrMore<Item extends z.ZodType>(item: Item) {
 
 export const text = z.string().min(1);
 
-export const toolClass = z.enum(TOOL_CLASSES);
+/** One of these words, in any letter case. */
+export function word(known: readonly string[]) {
+  return z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(known));
+}
+
+export const toolClass = word(TOOL_CLASSES);
 
 export const field = z.string().meta({ examples: ["args.amount", "context.customer"] });
 

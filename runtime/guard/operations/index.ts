@@ -24,7 +24,7 @@ export type OperationName = keyof typeof operations;
 export type OperationInput<Name extends OperationName> = z.input<(typeof operations)[Name]["input"]>;
 export type OperationOutput<Name extends OperationName> = Awaited<ReturnType<(typeof operations)[Name]["run"]>>;
 
-export function isOperationName(name: string): name is OperationName {
+function isOperationName(name: string): name is OperationName {
   return Object.hasOwn(operations, name);
 }
 

@@ -14,7 +14,7 @@ import { policyFrom } from "../../support/policy.js";
 /** Changes wait out a lease. */
 export const SHORT_LEASE = { leaseMs: 150 };
 export const HOUR = 3_600_000;
-export const SIGNING_SECRET = "a secret for tests";
+const SIGNING_SECRET = "a secret for tests";
 export const PUBLIC_KEY = signerFor(SIGNING_SECRET).publicKey;
 
 const OPERATOR = { name: "olga", roles: ["operator"] };
