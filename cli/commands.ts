@@ -21,6 +21,10 @@ export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
     eval: { summary: "decide calls, without running them", load: () => import("./commands/eval.js") },
     explain: { summary: "show rule by rule why a call gets its decision", load: () => import("./commands/explain.js") },
     diff: { summary: "show which calls a change of policy affects", load: () => import("./commands/diff.js") },
+    replay: {
+      summary: "show what a policy would have made of recorded sessions",
+      load: () => import("./commands/replay.js"),
+    },
     compile: { summary: "build a policy into a standalone WASM module", load: () => import("./commands/compile.js") },
   },
 

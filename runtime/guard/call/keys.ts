@@ -3,12 +3,19 @@
 import type { OpenCall } from "../../policy.js";
 import { type Refusal, refusal } from "../calls.js";
 import { keyedHash } from "../crypto.js";
+import type { Host } from "../ports.js";
 import type { Intent, Key } from "../session/intents.js";
 import { recover } from "../session/recovery.js";
 import type { Attempt } from "./attempt.js";
 
+/** As much of an attempt as its key depends on. */
+interface Keyed extends Pick<Attempt, "manifest" | "hashKey" | "id"> {
+  session: { host: Pick<Host, "settings"> };
+  request: Pick<Attempt["request"], "tool" | "idempotencyKey">;
+}
+
 /** The kernel's canonical form makes key order and the spelling of numbers no matter. */
-export function keyOf(attempt: Attempt, call: OpenCall): Key | Refusal | undefined {
+export function keyOf(attempt: Keyed, call: OpenCall): Key | Refusal | undefined {
   const { session, manifest, request, hashKey, id } = attempt;
   const { idempotency } = manifest;
   if (!idempotency || idempotency.kind === "none") return undefined;

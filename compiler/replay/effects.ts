@@ -1,0 +1,120 @@
+// What an admission, an outcome and a stored result do to a session, to keys and to limits.
+
+import { withCall } from "../../runtime/guard/budgets/usage.js";
+import type { Effect } from "../../runtime/guard/calls.js";
+import { withName } from "../../runtime/guard/history/lists.js";
+import type { Amount } from "../../runtime/guard/limits/amounts.js";
+import type { Sql } from "../../runtime/guard/ports.js";
+import type { Key } from "../../runtime/guard/session/intents.js";
+import type { JsonReader } from "../../runtime/policy.js";
+import type { Manifest } from "../../runtime/policy-info.js";
+import { HIDDEN, type TextParts } from "./hidden.js";
+import type { Holder, Keys } from "./keys.js";
+import type { Limits } from "./limits.js";
+import type { Reading } from "./reading.js";
+import { partsOfRecord, type RecordedCall } from "./recorded.js";
+import type { ReplayedSession } from "./session.js";
+import { recordAt, type TraceRecord } from "./trace.js";
+
+/** A call that would have been admitted, and whose outcome is still to come, or is unknown. */
+interface Unsettled {
+  manifest: Manifest;
+  parts: TextParts;
+  time: number;
+  amounts: Amount[];
+  key?: Key;
+  holder: Holder;
+}
+
+export interface Scene {
+  session: ReplayedSession;
+  unsettled: Map<string, Unsettled>;
+}
+
+export class Effects {
+  constructor(
+    private readonly json: JsonReader,
+    private readonly sql: Sql,
+    private readonly keys: Keys,
+    private readonly limits: Limits,
+  ) {}
+
+  admit(scene: Scene, call: RecordedCall, manifest: Manifest, parts: TextParts, reading: Reading, key?: Key): void {
+    const { session } = scene;
+    const { id, time, tool, verdict } = call.event;
+    const amounts = Array.isArray(reading.amounts) ? reading.amounts : [];
+    const holder = {
+      id,
+      line: call.line,
+      session: session.name,
+      args: key?.args ?? "",
+      reallyRan: verdict === "admitted",
+    };
+    session.remember(
+      manifest.remember.filter(({ on }) => on === "admission"),
+      parts,
+      call.remembered,
+    );
+    session.usage = withCall(session.usage, manifest);
+    session.attempted = withName(session.attempted, tool);
+    if (manifest.class !== "observe") session.latestWrite = key && !key.isShared ? id : undefined;
+    this.limits.add(amounts, { call: id, time }, reading.doubts.limits);
+    if (key) this.keys.hold(key, session, holder);
+    if (holder.reallyRan && call.event.key) this.keys.noteOriginal(call, true);
+    scene.unsettled.set(id, { manifest, parts, time, amounts, key, holder });
+    // A call that never ran is taken to succeed, with a result that nobody knows.
+    if (!holder.reallyRan) this.settle(scene, id, "done", time);
+  }
+
+  withhold(call: RecordedCall, reading?: Reading): void {
+    if (call.event.key) this.keys.noteOriginal(call, false);
+    this.limits.relieve(reading?.amounts);
+  }
+
+  settle({ session, unsettled }: Scene, id: string, effect: Effect, now: number, record?: TraceRecord): void {
+    const call = unsettled.get(id);
+    if (!call) return;
+    const { manifest, parts, time, amounts, key, holder } = call;
+    const staysUnknown = effect === "unknown" && manifest.class !== "observe";
+    if (!staysUnknown || !(key || amounts.length > 0 || manifest.lookups.length > 0)) unsettled.delete(id);
+    if (effect === "not_run") this.limits.giveBack(amounts, { call: id, time }, now);
+    if (key && (effect === "done" || staysUnknown)) {
+      this.keys.hold(key, session, {
+        ...holder,
+        effect: staysUnknown ? "unknown" : "done",
+        expires: now + key.keptMs,
+        outcomeLine: record?.line,
+      });
+    } else if (key) this.keys.release(key, session);
+    if (effect !== "done") return;
+    const entries = manifest.remember.filter(({ on }) => on === "success");
+    const isByOperator = record && "by" in record.header;
+    if (entries.length > 0 && !isByOperator) {
+      const data = record && partsOfRecord(this.json, record);
+      const withResult = {
+        ...parts,
+        history: session.history([], []),
+        result: data?.get("result") ?? HIDDEN,
+        isError: false,
+      };
+      session.remember(entries, withResult, data?.get("remembered"));
+    }
+    session.tools = withName(session.tools, parts.tool);
+  }
+
+  giveStoredResult(
+    session: ReplayedSession,
+    call: RecordedCall,
+    manifest: Manifest,
+    parts: TextParts,
+    holder?: Holder,
+  ): void {
+    session.attempted = withName(session.attempted, parts.tool);
+    session.tools = withName(session.tools, parts.tool);
+    // Its own session has remembered all of it already.
+    if (manifest.remember.length === 0 || holder?.session === session.name) return;
+    const outcome = holder?.outcomeLine ? partsOfRecord(this.json, recordAt(this.sql, holder.outcomeLine)) : undefined;
+    const result = outcome?.get("result") ?? HIDDEN;
+    session.remember(manifest.remember, { ...parts, result, isError: false }, call.remembered, true);
+  }
+}

@@ -1,0 +1,69 @@
+// The guard's own counters, and what is known of how far they can be trusted.
+
+import Big from "big.js";
+import type { Refusal } from "../../runtime/guard/calls.js";
+import { type Amount, limitExceeded } from "../../runtime/guard/limits/amounts.js";
+import { type Stamp, withCounters } from "../../runtime/guard/limits/counters.js";
+import type { Sql } from "../../runtime/guard/ports.js";
+import type { Limit } from "../../runtime/policy-info.js";
+import type { Doubt } from "./doubts.js";
+import type { Outcome } from "./recorded.js";
+
+export class Limits {
+  /** Limits that a call counted towards when the trace was made, and does not now. */
+  private readonly relieved = new Set<string>();
+  /** Limits that have counted a hidden amount, and when it leaves their windows. */
+  private readonly clouded = new Map<string, { doubt: Doubt; until: number }>();
+
+  constructor(
+    private readonly sql: Sql,
+    private readonly limits: Limit[],
+  ) {}
+
+  /** The guard asks its session's counters first, and those over everyone last. */
+  check(amounts: Amount[], now: number): Refusal | undefined {
+    const inOrder = ["session", "some", "all"].flatMap((scope) => amounts.filter((amount) => amount.scope === scope));
+    return this.withCounters(now, (counters) => counters.check(inOrder));
+  }
+
+  add(amounts: Amount[], stamp: Stamp, uncounted: Doubt[]): void {
+    this.withCounters(stamp.time, (counters) => counters.add(amounts, stamp));
+    for (const doubt of uncounted) {
+      const { id = "", windowMs = Infinity } = this.limits.find(({ id }) => id === doubt.rule) ?? {};
+      this.clouded.set(id, { doubt, until: stamp.time + windowMs });
+    }
+  }
+
+  giveBack(amounts: Amount[], stamp: Stamp, now: number): void {
+    const names = amounts.map(({ counter }) => counter);
+    this.withCounters(now, (counters) => counters.remove(names, stamp));
+  }
+
+  /** For a call that ran, and would not have. */
+  relieve(amounts?: Amount[] | Refusal): void {
+    const ids = Array.isArray(amounts) ? amounts.map(({ limit }) => limit) : this.limits.map(({ id }) => id);
+    for (const id of ids) this.relieved.add(id);
+  }
+
+  /**
+   * For amounts that fit. If a cap that is no higher now refused this call, and nothing has been taken from its count,
+   * then it was filled by what the trace does not show: other sessions, deleted records, or calls under way.
+   */
+  doubtOfRoom(amounts: Amount[], recorded: Outcome, now: number): Doubt | undefined {
+    for (const { limit, max, windowMs } of amounts) {
+      const cloud = this.clouded.get(limit);
+      if (cloud && now < cloud.until) return cloud.doubt;
+      if (recorded.code !== "limit_exceeded" || recorded.rule !== limit || this.relieved.has(limit)) continue;
+      const cap = / allows ([\d.e+-]+) in /.exec(recorded.reason)?.[1] ?? max;
+      const [sameWindow = ""] = limitExceeded({ limit, max: cap, windowMs }).reason.split(". Waiting");
+      if (recorded.reason.startsWith(sameWindow) && new Big(cap).gte(max)) {
+        return { rule: limit, reason: "Its cap is no higher than before, but the trace does not show what filled it." };
+      }
+    }
+    return undefined;
+  }
+
+  private withCounters<Result>(now: number, use: Parameters<typeof withCounters<Result>>[1]): Result {
+    return withCounters({ sql: this.sql, name: "", now }, use);
+  }
+}

@@ -1,0 +1,105 @@
+// What the policy makes of one recorded call, apart from any state, and how much of that rests on hidden values.
+
+import type { Decision } from "../../runtime/decision.js";
+import { keyOf } from "../../runtime/guard/call/keys.js";
+import type { Refusal } from "../../runtime/guard/calls.js";
+import { objectOf } from "../../runtime/guard/json.js";
+import { type Amount, amountsOf } from "../../runtime/guard/limits/amounts.js";
+import type { Key } from "../../runtime/guard/session/intents.js";
+import { DEFAULT_SETTINGS } from "../../runtime/guard/settings.js";
+import type { OpenCall, Policy } from "../../runtime/policy.js";
+import type { Limit, Manifest, RuleInfo } from "../../runtime/policy-info.js";
+import { type Candidate, type Doubt, doubtAbout, limitDoubts, ruleDoubt } from "./doubts.js";
+import { firstHidden, HIDDEN, hiddenPlaces, type Place, type TextParts } from "./hidden.js";
+import type { RecordedCall } from "./recorded.js";
+
+const STRICTEST_FIRST = ["block", "escalate", "allow"];
+
+export interface Reading {
+  decision: Decision;
+  escalations: RuleInfo[];
+  amounts: Amount[] | Refusal;
+  key?: Key | Refusal;
+  /** The tool and its arguments, to which an approval is bound. */
+  binding: string;
+  hasHiddenArgs: boolean;
+  doubts: { rules?: Doubt; key?: Doubt; limits: Doubt[] };
+}
+
+/** `sessionName` keeps a session's own counters apart from others'. */
+export function readingOf(
+  candidate: Candidate,
+  manifest: Manifest,
+  { event }: RecordedCall,
+  parts: TextParts,
+  sessionName: string,
+): Reading {
+  const { policy } = candidate;
+  const hidden = hiddenPlaces(policy.json, parts);
+  const count = (call: OpenCall, limits: Limit[]) =>
+    amountsOf(call, limits, (scope, names) => JSON.stringify([scope === "session" ? sessionName : "", ...names]));
+
+  const uncounted = hidden.length > 0 ? limitDoubts(candidate, parts, hidden, count) : [];
+  const limits = policy.info.limits.filter(({ id }) => !uncounted.some(({ rule }) => rule === id));
+
+  // The trace has the key only as a hash. That serves for a caller's own key, and for one over redacted fields.
+  const { idempotency } = manifest;
+  const keyFields = idempotency?.kind === "fields" ? idempotency.fields : [];
+  const request = { tool: event.tool, idempotencyKey: event.key };
+  const keyed = { session: { host: { settings: DEFAULT_SETTINGS } }, manifest, request, hashKey: "", id: event.id };
+  const { hiddenKey, ...reading } = policy.inspect(parts, (call) => {
+    const decision = call.decide();
+    const escalations = decision.action === "escalate" ? call.escalations() : [];
+    const hiddenKey = keyFields.find((field) => isHidden(call.field(field), field.name, hidden))?.name;
+    const asHeader = hiddenKey && {
+      manifest: { ...manifest, idempotency: { ...idempotency, kind: "header" as const } },
+    };
+    const key = call.fault ? undefined : keyOf({ ...keyed, ...asHeader }, call);
+    return {
+      decision,
+      escalations,
+      amounts: count(call, limits),
+      key,
+      hiddenKey,
+      binding: `${event.tool} ${call.canonicalArgs()}`,
+    };
+  });
+  const isKeyUnknown =
+    !event.key && (hiddenKey || (idempotency?.kind === "header" && event.refusal?.code !== "invalid_call"));
+
+  const { code, field = "" } = reading.decision;
+  if (code === "invalid_args" && firstHidden([memberOf(field)], hidden) && event.decision?.code !== code) {
+    Object.assign(reading, pastTheSchema(policy, parts, hidden));
+  }
+  const isJudged = hidden.length > 0 && reading.decision.code !== "invalid_args";
+  return {
+    ...reading,
+    hasHiddenArgs: hidden.some((place) => place.startsWith("args")),
+    doubts: {
+      rules: isJudged ? ruleDoubt(candidate, parts, hidden) : undefined,
+      key: isKeyUnknown ? doubtAbout(null, hiddenKey ?? "the caller's idempotency key") : undefined,
+      limits: uncounted,
+    },
+  };
+}
+
+/** The real values fitted a schema when the call was made, so only the other arguments are held against this one. */
+function pastTheSchema(policy: Policy, parts: TextParts, hidden: Place[]): Pick<Reading, "decision" | "escalations"> {
+  const shown = [...policy.json.members(parts.args ?? "{}")].filter(([name]) => !hidden.includes(`args.${name}`));
+  const fault = policy.inspect({ ...parts, args: objectOf(shown) }, (call) => call.check());
+  if (fault?.field?.startsWith("args.") && !firstHidden([memberOf(fault.field)], hidden)) {
+    return { decision: fault, escalations: [] };
+  }
+  const decisions = policy.inspect(parts, (call) => call.walks()).map(({ decision }) => decision);
+  const [decision] = STRICTEST_FIRST.flatMap((action) => decisions.filter((other) => other.action === action));
+  const escalations = policy.info.rules.filter(({ id, action }) => action === "escalate" && id === decision?.rule);
+  return { decision: decision ?? policy.inspect(parts, (call) => call.decide()), escalations };
+}
+
+function isHidden(value: string | undefined, name: string, hidden: Place[]): boolean {
+  return value === undefined ? firstHidden([memberOf(name)], hidden) !== undefined : value.includes(HIDDEN);
+}
+
+function memberOf(field: string): Place {
+  return /^\w+(\.[^.[]+)?/.exec(field)?.[0] ?? "";
+}

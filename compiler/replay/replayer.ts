@@ -1,0 +1,135 @@
+// Takes a trace's records in order of time, and keeps the state that the guard would have had under another policy.
+
+import { refusal } from "../../runtime/guard/calls.js";
+import type { Sql } from "../../runtime/guard/ports.js";
+import type { Candidate, Doubt } from "./doubts.js";
+import { Effects, type Scene } from "./effects.js";
+import { factsFor } from "./facts.js";
+import { HIDDEN, type TextParts } from "./hidden.js";
+import { judge } from "./judge.js";
+import { Keys } from "./keys.js";
+import { Limits } from "./limits.js";
+import { readingOf } from "./reading.js";
+import { type Outcome, partsOfRecord, type RecordedCall, readCall } from "./recorded.js";
+import { ReplayedSession } from "./session.js";
+import { type OrderedRecord, recordAt, type TraceRecord } from "./trace.js";
+
+export interface Replayed {
+  call: RecordedCall;
+  /** What the rules were given, if they were read. */
+  parts?: TextParts;
+  answer: Outcome | Doubt;
+}
+
+const NOT_RECORDED: Doubt = { rule: null, reason: "The call is too large to be read back from the trace." };
+
+export class Replayer {
+  /** Only the sessions that have records still to come. */
+  private readonly scenes = new Map<number, Scene>();
+  private readonly keys: Keys;
+  private readonly limits: Limits;
+  private readonly effects: Effects;
+  private hasDiverged = false;
+
+  constructor(
+    private readonly candidate: Candidate,
+    private readonly sql: Sql,
+  ) {
+    this.keys = new Keys(sql);
+    this.limits = new Limits(sql, candidate.policy.info.limits);
+    this.effects = new Effects(candidate.policy.json, sql, this.keys, this.limits);
+  }
+
+  /** Gives something for each record of a call. */
+  take(record: OrderedRecord): Replayed | undefined {
+    const { header, chain } = record;
+    let scene = this.scenes.get(chain);
+    if (!scene || header.type === "fresh") {
+      const isCut = record.isCut && header.type !== "fresh";
+      const session = new ReplayedSession(this.candidate, `${record.line}`, header.time, isCut);
+      scene = { session, unsettled: scene?.unsettled ?? new Map() };
+    }
+    if (record.isLast) this.scenes.delete(chain);
+    else this.scenes.set(chain, scene);
+
+    const { session } = scene;
+    if (header.type === "call") return this.takeCall(scene, readCall(this.candidate.policy.json, record));
+    if (header.type === "outcome") this.effects.settle(scene, header.id, header.effect, header.time, record);
+    else if (header.type === "approval") session.approvals.notice(header);
+    else if (header.type === "status") session.review(header, header.time);
+    else if (header.type === "note" && !header.refusal)
+      session.note(header.usage.tokens, this.costOfNote(record), header.time);
+    return undefined;
+  }
+
+  private takeCall(scene: Scene, call: RecordedCall): Replayed {
+    const { session } = scene;
+    const { policy } = this.candidate;
+    const { event, outcome: recorded, lists, args, context } = call;
+    const { tool } = event;
+    if (event.policy && event.policy !== policy.info.hash) this.hasDiverged = session.hasDiverged = true;
+    if (session.isCut && lists && session.attempted.length === 0) {
+      [session.tools, session.attempted] = [lists.tools, lists.attempted];
+    }
+    const wasJudged = event.decision || event.retryOf || recorded.code === "unknown_tool";
+    if (wasJudged && !lists) return { call, answer: session.hasDiverged ? NOT_RECORDED : recorded };
+    if (!wasJudged || !lists || args === undefined) return { call, answer: recorded };
+    const manifest = policy.manifest(tool);
+    const original = event.retryOf ? this.keys.original(event.retryOf) : undefined;
+    if (!manifest) {
+      if (event.verdict === "admitted") this.effects.withhold(call);
+      return { call, answer: refusal("unknown_tool", "The policy has no manifest for this tool.") };
+    }
+
+    const isRunning = (name: string) => [...scene.unsettled.values()].some(({ parts }) => parts.tool === name);
+    const parts: TextParts = {
+      tool,
+      args,
+      context,
+      history: session.history(lists.running.filter(isRunning), lists.plan),
+    };
+    // A plain retry makes no lookups. If its first call would not have run, that call's facts still hold.
+    const isFirstToRun = original && !original.ran && !event.lookups;
+    parts.facts = factsFor(
+      policy,
+      manifest,
+      parts,
+      isFirstToRun ? readCall(policy.json, recordAt(this.sql, original.line)) : call,
+    );
+    const reading = readingOf(this.candidate, manifest, call, parts, session.name);
+    const key = reading.key && !("code" in reading.key) ? reading.key : undefined;
+    const holder = key && this.keys.holder(key, session, event.time);
+    const repeatsUnseenCall = key && !holder && event.retryOf && !original;
+    const given = { info: policy.info, manifest, call, session, reading, holder, limits: this.limits };
+    const answer = this.heldAgainstRecord(repeatsUnseenCall ? recorded : judge(given), recorded, session);
+
+    // A call that cannot be judged goes on as it did.
+    const { action } = "action" in answer ? answer : recorded;
+    if (action !== recorded.action) this.hasDiverged = session.hasDiverged = true;
+    session.approvals.follow(call, reading, action);
+    if (action === "allow") this.effects.admit(scene, call, manifest, parts, reading, key);
+    else if (event.verdict === "admitted") this.effects.withhold(call, reading);
+    if (action === "replayed") this.effects.giveStoredResult(session, call, manifest, parts, holder);
+    return { call, parts, answer };
+  }
+
+  /**
+   * While this very policy has decided everything just as it is replayed, the record knows what the replay cannot: the
+   * redacted values, and the order in which simultaneous calls reached a limit.
+   */
+  private heldAgainstRecord(answer: Outcome | Doubt, recorded: Outcome, session: ReplayedSession): Outcome | Doubt {
+    if ("action" in answer) {
+      const lostRace = answer.code === "limit_exceeded" && recorded.action === "allow";
+      return lostRace && !this.hasDiverged ? recorded : answer;
+    }
+    const isAboutLimit = this.candidate.policy.info.limits.some(({ id }) => id === answer.rule);
+    return (isAboutLimit ? this.hasDiverged : session.hasDiverged) ? answer : recorded;
+  }
+
+  private costOfNote(record: TraceRecord): string {
+    const { json } = this.candidate.policy;
+    const usage = json.members(partsOfRecord(json, record).get("note") ?? "{}").get("usage");
+    const cost = usage?.startsWith("{") ? json.members(usage).get("cost") : undefined;
+    return cost && cost !== HIDDEN ? cost : "0";
+  }
+}
