@@ -9,7 +9,7 @@ import { printTable } from "./support/measure.mjs";
 import { atMost, runAsScript } from "./support/targets.mjs";
 
 const ROUNDS = 60;
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/remit.cjs", import.meta.url));
 const HOOK = fileURLToPath(new URL("../dist/hook.cjs", import.meta.url));
 const SOURCE = "export const total = (items) => items.reduce((sum, item) => sum + item.net, 0);\n";
 

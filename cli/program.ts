@@ -1,15 +1,11 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { COMMAND_GROUPS } from "./commands.js";
-import { ExitStatus, reportFailure } from "./support/failure.js";
+import { ExitStatus } from "./support/failure.js";
 import { tolerateClosedOutput } from "./support/output.js";
 
 /** Runs the command that the arguments name. Only that command's code is loaded. */
-export function main(args: string[]): Promise<void> {
-  return runProgram(args).catch(reportFailure);
-}
-
-async function runProgram(args: string[]): Promise<void> {
+export async function runProgram(args: string[]): Promise<void> {
   tolerateClosedOutput();
   const program = new Command("remit")
     .description("Policy as code for AI agents' tool calls.")

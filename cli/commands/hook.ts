@@ -1,10 +1,10 @@
-// Help and installation. A host's event does not come this way: cli/main.ts hands it to cli/hook/main.ts.
-
+import { createRequire } from "node:module";
 import type { Command } from "commander";
 import { CODING_AGENTS, type CodingAgent, codingAgentNamed } from "../hook/hosts.js";
 import { type InstallOptions, install } from "../hook/install.js";
 import { examples } from "../support/examples.js";
 import { UsageError } from "../support/failure.js";
+import { packageFile } from "../support/package-file.js";
 import { POLICY_HELP } from "../support/policy-file.js";
 
 const HOST_HELP = CODING_AGENTS.map(({ name }) => name).join(", ");
@@ -18,7 +18,8 @@ export function define(command: Command): void {
     .addHelpText("after", examples("remit hook install claude-code", "remit hook codex remit.yaml < event.json"))
     .action((host: string) => {
       agentNamed(host);
-      throw new UsageError("options go after the host", `write \`remit hook ${host} POLICY [options]\``);
+      // It reads the command line for itself. cli/bin.ts mostly takes a shorter way there.
+      createRequire(import.meta.url)(packageFile("dist/hook.cjs"));
     });
   addOptions(command.command("install"), "this one")
     .description("add the hook to a project's settings, keeping what is there")

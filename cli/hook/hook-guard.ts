@@ -19,9 +19,11 @@ import { shellWord } from "./shell-word.js";
 import { keepTicket, takeTicket } from "./tickets.js";
 
 const LONGEST_REPLAY_SHOWN = 2000;
+/** A process that finds the state closed first reads SQLite's whole log, and every hook is such a process. */
+const MOST_PAGES_IN_LOG = 160;
 
-export function openState(setup: Setup, policy: Policy, reset = false): Promise<LocalHost> {
-  return LocalHost.open({
+export async function openState(setup: Setup, policy: Policy, reset = false): Promise<LocalHost> {
+  const local = await LocalHost.open({
     state: setup.state,
     // A new deployment each time, so that the file is in force whatever has been pushed to the state.
     deployment: { policy: hostedPolicy(policy, setup.deferUnlisted), id: randomHex(16), reset },
@@ -29,6 +31,8 @@ export function openState(setup: Setup, policy: Policy, reset = false): Promise<
     settings: DEFAULT_SETTINGS,
     now: Date.now,
   });
+  local.database.query(`PRAGMA wal_autocheckpoint = ${MOST_PAGES_IN_LOG}`);
+  return local;
 }
 
 export class HookGuard {
@@ -55,7 +59,7 @@ export class HookGuard {
     const admission = await admit(host, { caller, tool, args, refused, ticket: callId, hostAsksUser: agent.canAsk });
     if (admission.kind === "admitted") {
       if (!callId) keepTicket(host, database, event, admission.ticket);
-      if (admission.isWrite) await database.flush();
+      if (admission.isWrite && holdsAnything(host.deployment.policy, tool)) await database.flush();
     }
     return this.verdictOn(admission);
   }
@@ -110,6 +114,11 @@ export class HookGuard {
     // An `allow` skips the host's own question, which is all that keeps a plan from making changes.
     return { action: isDeferred(decision) || this.event.mode === "plan" ? "abstain" : "allow", reason };
   }
+}
+
+/** Whether a loss of power could let a call run twice, or past a limit. Otherwise it could lose only the latest records. */
+function holdsAnything(policy: Policy, tool: string): boolean {
+  return policy.info.limits.length > 0 || (policy.manifest(tool)?.idempotency?.kind ?? "none") !== "none";
 }
 
 function reasonOf({ rule, code, reason }: Decision | Refusal): string {

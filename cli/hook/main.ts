@@ -1,5 +1,5 @@
-// dist/hook.cjs: one event of one coding agent, in a process of its own. It runs before and after every tool, so it is
-// a single CommonJS file with no compiler and no command-line library in it.
+// dist/hook-program.js: one event of one coding agent, in a process of its own. It runs around every tool, so it is
+// a single file with no compiler and no command-line library in it.
 
 import { readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
@@ -14,6 +14,8 @@ import { setupOf } from "./setup.js";
 
 /** Set by the build: the version, and a hash of the compiler and the kernel. */
 declare const REMIT_BUILD: string;
+/** From start.ts, since code that V8 has cached cannot import. */
+declare const importCompiler: () => Promise<typeof import("./compile.js")>;
 
 /** The only status that every host takes for a refusal. */
 const BLOCKING_STATUS = 2;
@@ -37,10 +39,9 @@ async function run(): Promise<void> {
   const root = (agent.rootVariable && process.env[agent.rootVariable]) || event.cwd;
   const setup = setupOf(path, { ...values, deferUnlisted: values["defer-unlisted"] }, root);
 
-  const images = await cachedImages(setup, `${REMIT_BUILD} ${__dirname}`, async () => {
-    const compiler: typeof import("./compile.js") = await import("./hook-compile.js" as string);
-    return compiler.compileForHook(setup);
-  });
+  const images = await cachedImages(setup, `${REMIT_BUILD} ${__dirname}`, async () =>
+    (await importCompiler()).compileForHook(setup),
+  );
   const kernel = new WebAssembly.Module(readFileSync(join(__dirname, "kernel.wasm")));
   claimState(setup.state, setup.policy, false);
   const local = await openState(setup, loadModule(kernel, images.policy));

@@ -1,14 +1,11 @@
 // The SQL port on a libsql file that several processes may have open.
 
 import { closeSync, fdatasync, openSync } from "node:fs";
-import { createRequire } from "node:module";
 import { promisify } from "node:util";
 import type Libsql from "libsql";
 import { batched } from "../guard/batch.js";
 import type { Sql, SqlValue } from "../guard/ports.js";
-
-// Importing it would have Node scan it for named exports, on every start of a hook.
-const Database: typeof Libsql = createRequire(import.meta.url)("libsql");
+import Database from "./libsql.js";
 
 export const IN_MEMORY = ":memory:";
 
