@@ -1,10 +1,11 @@
 // Who gets into the console, on workerd. test/programs/console.check.ts drives it in a browser.
 
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { CLI } from "../support/cli.js";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { CLI, folderWith } from "../support/cli.js";
 import { answerOf, startGateway } from "../support/gateway.js";
 
 const POLICY = `
@@ -78,6 +79,17 @@ test("`remit console` prints a link for the person named, who is no host", async
   expect(stdout).toContain(`${gateway.url}/console#`);
   const { viewer } = (await openApp((await signIn(stdout.trim())).json.token)).json;
   expect(viewer).toMatchObject({ name: "dana", roles: ["reviewer", "operator"], groups: ["finance"] });
+});
+
+test("`remit serve` prints a link that signs in", async () => {
+  const cwd = folderWith({ "policy.yaml": POLICY });
+  const server = spawn(process.execPath, [CLI, "serve", "policy.yaml", "--port", "0"], { cwd });
+  const exited = once(server, "exit");
+  onTestFinished(() => server.kill() && exited);
+  const [url, code] = /(http\S+)#code=([\w-]+)/.exec(await once(server.stdout, "data")).slice(1);
+  const { token } = await (await fetch(`${url}/sign-in`, { method: "POST", body: code })).json();
+  const { viewer } = await (await fetch(`${url}/app`, { headers: { authorization: `Bearer ${token}` } })).json();
+  expect(viewer.roles).toEqual(["reviewer", "operator"]);
 });
 
 test("another site can change nothing, and read nothing", async () => {

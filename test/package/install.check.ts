@@ -72,6 +72,8 @@ async function decideOnGateway(project, bin, token) {
     const { value: firstLine } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
     if (!firstLine) throw new Error((await errors).join(""));
     const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, body: CALL };
+    const page = await fetch(await run(project, bin, "console"));
+    if (!(await page.text()).includes("Remit console")) throw new Error("The gateway serves no console.");
     return await (await fetch(`${JSON.parse(firstLine).url}/v1/decide`, request)).text();
   } finally {
     server.kill();
