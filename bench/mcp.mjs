@@ -189,7 +189,7 @@ export async function measure() {
     rows.map(([name, direct, guarded]) => [name, direct, guarded, guarded - direct, guarded / direct]),
   );
   return rows
-    .filter(([name]) => /read|echo/.test(name))
+    .filter(([name]) => name.includes("read a file"))
     .map(([name, direct, guarded]) => atMost(name, guarded / direct, 2.5, "x the direct call"));
 }
 

@@ -14,7 +14,7 @@ const LONGEST_CONTEXT_KEPT = 2048;
 
 /** Rejects if there is none. */
 export async function activePolicy(host: Host): Promise<Policy> {
-  return policyUnder(host, leasedTerms(host) ?? (await renewTerms(host)));
+  return policyUnder(host, host.storedTerms?.() ?? leasedTerms(host) ?? (await renewTerms(host)));
 }
 
 /**

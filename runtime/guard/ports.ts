@@ -5,6 +5,7 @@ import type { Manifest } from "../policy-info.js";
 import type { ToolAnswer } from "./calls.js";
 import type { Hooks } from "./hooks/ports.js";
 import type { Settings } from "./settings.js";
+import type { Terms } from "./terms.js";
 
 export type SqlValue = string | number | null;
 
@@ -90,6 +91,8 @@ export interface Host {
   signingSecret: string;
   /** Random hex digits. */
   randomHex(digits: number): string;
+  /** Given by a host that can read Control's storage, so that its front needs neither a lease nor the write lock. */
+  storedTerms?(): Terms | undefined;
 }
 
 /** What one object needs. */

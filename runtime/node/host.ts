@@ -1,6 +1,7 @@
 // The guard's ports in Node: every object in one SQLite file, and messages as plain function calls.
 
 import { join } from "node:path";
+import { storedTerms } from "../guard/control/state.js";
 import type { Hooks } from "../guard/hooks/ports.js";
 import { toControl, toSession } from "../guard/messages.js";
 import { createObject } from "../guard/objects.js";
@@ -58,6 +59,7 @@ export class LocalHost {
     const transport: Host["transport"] = { send: (to, message) => this.use(to, (object) => object.receive(message)) };
     // `stop` and `push` wait for no lease here, so the front must not take one.
     this.host = { clock, transport, deployment, settings: { ...settings, leaseMs: 0 }, signingSecret, randomHex };
+    this.host.storedTerms = () => storedTerms(this.database);
     this.timer = setInterval(() => void this.ringAll().catch(() => {}), settings.reportMs / 2).unref();
   }
 
