@@ -31,7 +31,7 @@ export class Workspace {
     this.logPath = (number) => join(outer, `server-${number}.log`);
     this.servers = 0;
 
-    const PATH = [bin, dirname(process.execPath), process.env.PATH].join(delimiter);
+    const PATH = [bin, join(ROOT, "node_modules/.bin"), dirname(process.execPath), process.env.PATH].join(delimiter);
     const env = { ...process.env, PATH, FORCE_COLOR: "0", no_proxy: "127.0.0.1,localhost" };
     this.shell = spawn("bash", { cwd: this.folder, env, detached: true, stdio: ["pipe", "pipe", "inherit"] });
     this.shell.stdout.setEncoding("utf8");

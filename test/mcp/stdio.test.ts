@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { imageToBase64 } from "../../runtime/guard/terms.js";
 import { folderWith, remit } from "../support/cli.js";
+import { policyFrom } from "../support/policy.js";
 import { proxySuite } from "./suite.js";
 import { overStdio, POLICY, refusalIn, request, toolCall, wordsIn } from "./support.js";
 
@@ -26,6 +28,22 @@ describe("one proxy", () => {
     expect(refusalIn(await proxy.send(toolCall("echo", { text: "x".repeat(4 << 20) }))).code).toBe("too_large");
     expect((await proxy.send("x".repeat(17 << 20))).json.error.message).toContain("16 MiB");
     expect(wordsIn(await proxy.send(toolCall("echo")))).toBe("echo");
+  });
+
+  test("a stop and a push from another process apply to the next message", async () => {
+    const { operate, send } = proxy;
+    const pay = () => send(toolCall("pay", { case: "stopped" }));
+    await operate("stop", {});
+    expect(refusalIn(await pay()).code).toBe("stopped");
+    expect(wordsIn(await send(toolCall("echo", {})))).toBe("echo");
+    await operate("resume", {});
+    expect(wordsIn(await pay())).toMatch(/^paid/);
+
+    const listed = async () => (await send(request("tools/list"))).json.result.tools.map(({ name }) => name);
+    await operate("policy.push", { image: imageToBase64(policyFrom(POLICY.replace("[echo, ", "[")).image()) });
+    expect(await listed()).toEqual([]);
+    await operate("policy.rollback", {});
+    expect(await listed()).toEqual(["echo"]);
   });
 
   test("a cancellation reaches the server, and the write is not run again", async () => {

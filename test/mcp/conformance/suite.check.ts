@@ -24,13 +24,15 @@ const SUITE = join(import.meta.dirname, "node_modules/@modelcontextprotocol/conf
 /** So that a broken server cannot make the comparison empty. */
 const FEWEST_PASSES = { "2025-11-25": 80, "2026-07-28": 160 };
 
-let server;
+/** One for each way, so that both can run at once. */
+let servers;
 let gateway;
 let door;
 
 beforeAll(async () => {
-  server = await serve(conformanceServer, { stateless: true });
-  gateway = await startGateway(POLICY, { upstream: [server.url], kind: ["mcp"] });
+  const start = () => serve(conformanceServer, { stateless: true });
+  servers = { direct: await start(), guarded: await start() };
+  gateway = await startGateway(POLICY, { upstream: [servers.guarded.url], kind: ["mcp"] });
   const authorization = `Bearer ${await gateway.token()}`;
   // The suite cannot send a credential, so this adds one and changes nothing else.
   door = createServer((incoming, outgoing) => {
@@ -45,7 +47,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   door.close().closeAllConnections();
-  await Promise.all([gateway.stop(), server.stop()]);
+  await Promise.all([gateway.stop(), servers.direct.stop(), servers.guarded.stop()]);
 });
 
 /** Each check's outcome, under its scenario and id. */
@@ -71,8 +73,8 @@ async function checksOf(url, version) {
 }
 
 test.each(Object.keys(FEWEST_PASSES))("%s", async (version) => {
-  const direct = await checksOf(server.url, version);
-  const guarded = await checksOf(`http://127.0.0.1:${door.address().port}/mcp`, version);
+  const urls = [servers.direct.url, `http://127.0.0.1:${door.address().port}/mcp`];
+  const [direct, guarded] = await Promise.all(urls.map((url) => checksOf(url, version)));
   const passed = direct.filter(({ status }) => status === "SUCCESS");
   const lost = passed.flatMap(({ check }) => {
     const [before, after] = [passed, guarded].map((checks) => checks.filter((other) => other.check === check));
