@@ -31,16 +31,17 @@ test.each([1, 2, 3])("keys, limits, locks and the record hold on an unreliable n
   expect((await verifyExport(await world.exported(), PUBLIC_KEY)).ok).toBe(true);
 });
 
-test("a release that overtakes its hold still wins", async () => {
+test.each([0, 700_000])("a release that overtakes its hold still wins, on a clock %i ms ahead", async (aheadMs) => {
   const late = [];
   let isSlow = true;
   const world = await start(async (_to, { method, input }, deliver) => {
     if (!isSlow || method !== "apply" || !input[0].amounts?.length) return deliver();
-    late.push(deliver);
+    if (late.push(deliver) === 1) await world.advance(aheadMs);
     throw new Error("Timed out.");
   });
   expect(fate(await world.call("refund", { case: 1, amount: 1000 }))).toBe("unavailable");
   isSlow = false;
+  await world.advance(-aheadMs);
   for (const deliver of late) await deliver();
   expect(fate(await world.call("refund", { case: 1, amount: 1000 }))).toBe("ran");
 });

@@ -9,8 +9,8 @@ const RUNS = Number(process.env.REMIT_RUNS ?? 300);
 const FIRST_SEED = Number(process.env.REMIT_SEED ?? 1);
 const IS_LONG = RUNS > 300;
 const NO_TIME_LIMIT = 0;
-/** Seeds that found a fault. The schedule of a seed shifts as the guard changes, so each fault is also in bugs.ts. */
-const PAST_BREACHES = [844];
+/** Seeds that found a fault. A seed's schedule shifts as the guard changes, so each fault also has a test in test/guard. */
+const PAST_BREACHES = [844, 25_277, 80_330];
 const MOST_STEPS_WHEN_QUICK = 100;
 const MOST_SEEDS_FOR_A_BUG = 10_000;
 

@@ -102,7 +102,8 @@ export class Ledger implements GuardObject {
   private release(release: Release, counters: Counters): HoldResult {
     const { sql } = this.host;
     const { call, born } = release;
-    if (!this.isTooOld(born)) sql.query("INSERT OR IGNORE INTO releases VALUES (?, ?, ?)", this.name, born, call);
+    // Even for a call that seems too old to hold anything, since the clock may yet be set back.
+    sql.query("INSERT OR IGNORE INTO releases VALUES (?, ?, ?)", this.name, born, call);
     counters.remove(release.counters, release);
     for (const claim of release.claims) {
       const freed = sql.query("DELETE FROM claims WHERE name = ? AND call = ? RETURNING 1", claim, call);
@@ -117,10 +118,6 @@ export class Ledger implements GuardObject {
 
   private isTooLate({ call, born }: Holder): boolean {
     const query = "SELECT 1 FROM releases WHERE ledger = ? AND born = ? AND call = ?";
-    return this.isTooOld(born) || this.host.sql.query(query, this.name, born, call).length > 0;
-  }
-
-  private isTooOld(born: number): boolean {
-    return this.host.clock.now() > born + HOLDING_MS;
+    return this.host.clock.now() > born + HOLDING_MS || this.host.sql.query(query, this.name, born, call).length > 0;
   }
 }
