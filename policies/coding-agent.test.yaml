@@ -39,6 +39,21 @@ tests:
   - name: the policy may be read
     call: { tool: Bash, args: { command: cat policy.yaml } }
     expect: { action: allow, rule: reading }
+  - name: an example of settings, in the shell
+    call: { tool: Bash, args: { command: "cat .env.example" } }
+    expect: { action: allow, rule: reading }
+  - name: unstaging
+    call: { tool: Bash, args: { command: "git restore --staged ." } }
+    expect: { action: allow, rule: building }
+  - name: a file with a suspect name
+    call: { tool: Bash, args: { command: "sed -n '1,50p' src/env.ts src/system.ts" } }
+    expect: { action: allow, rule: reading }
+  - name: Gemini CLI's plan
+    call: { tool: write_file, args: { file_path: /home/ada/.gemini/tmp/shop/1/plans/cart.md } }
+    expect: { action: allow, rule: edits-in-project }
+  - name: a search of some files
+    call: { tool: Grep, args: { pattern: total, glob: "**/*.{ts,tsx}" } }
+    expect: { action: allow, rule: looking-and-planning }
 
   # Secrets
   - name: read by Claude Code
@@ -86,6 +101,30 @@ tests:
   - name: opened by a script
     call: { tool: Bash, args: { command: "awk 'BEGIN { system(\"env\") }'" } }
     expect: { action: escalate, rule: scripts-with-effects }
+  - name: beside their example
+    call: { tool: Bash, args: { command: "cat .env.example .env.test" } }
+    expect: { action: block, rule: secrets-in-shell }
+  - name: watched by Claude Code
+    call: { tool: Monitor, args: { command: "tail -f .env" } }
+    expect: { action: block, rule: secrets-in-shell }
+  - name: a cloud's credentials
+    call: { tool: Read, args: { file_path: /home/ada/.config/gcloud/application_default_credentials.json } }
+    expect: { action: block, rule: secrets }
+  - name: searched by wildcard
+    call: { tool: Grep, args: { pattern: key, glob: "*.ts,.env*" } }
+    expect: { action: block, rule: searches-of-secrets }
+  - name: renamed through an MCP server
+    call: { tool: mcp__files__move_file, args: { source: .env, destination: a.txt } }
+    expect: { action: block, rule: moves-of-secrets }
+  - name: under a pattern for every file
+    call: { tool: Grep, args: { pattern: key, glob: "*" } }
+    expect: { action: escalate, rule: wide-searches }
+  - name: among ignored files
+    call: { tool: Bash, args: { command: "rg -uu key" } }
+    expect: { action: escalate, rule: wide-commands }
+  - name: perhaps only a property
+    call: { tool: Bash, args: { command: "grep -rn \"item.key\" src" } }
+    expect: { action: escalate, rule: possible-secrets }
 
   # The guard
   - name: the policy
@@ -116,11 +155,23 @@ tests:
     call: { tool: Bash, args: { command: npx prettier --write policy.yaml } }
     expect: { action: escalate, rule: near-the-guard }
   - name: the settings, from their own folder
-    call: { tool: run_shell_command, args: { command: rm settings.json, dir_path: .gemini } }
-    expect: { action: escalate, rule: another-folder }
+    call: { tool: run_shell_command, args: { command: rm settings.json }, context: { cwd: /home/ada/shop/.gemini } }
+    expect: { action: block, rule: guard-files-in-shell }
   - name: approving its own call
     call: { tool: Bash, args: { command: npx remit approvals approve 7 } }
     expect: { action: block, rule: destructive }
+  - name: the hook's database library
+    call: { tool: Write, args: { file_path: /home/ada/shop/node_modules/@libsql/linux-x64-gnu/index.node } }
+    expect: { action: block, rule: guard-files }
+  - name: the settings, by stashing them
+    call: { tool: Bash, args: { command: "git stash -u" } }
+    expect: { action: escalate, rule: risky-options }
+  - name: a Git hook that is kept in the project
+    call: { tool: Write, args: { file_path: /home/ada/shop/.husky/pre-commit } }
+    expect: { action: escalate, rule: files-that-run-later }
+  - name: the sandbox
+    call: { tool: Bash, args: { command: npm test, dangerouslyDisableSandbox: true } }
+    expect: { action: escalate, rule: leaving-the-sandbox }
 
   # Outside the project
   - name: an edit by dots
@@ -141,6 +192,12 @@ tests:
   - name: a scratch file
     call: { tool: Bash, args: { command: "npm test > /tmp/test.log" } }
     expect: { action: escalate, rule: everything-else }
+  - name: a commit in another project
+    call: { tool: Bash, args: { command: "cd ~/blog && git commit -am x" } }
+    expect: { action: escalate, rule: leaving-the-project }
+  - name: a build in another project
+    call: { tool: Bash, args: { command: "cd ../blog && make clean" } }
+    expect: { action: escalate, rule: leaving-the-project }
 
   # Destruction and pushes
   - name: a hard reset
@@ -170,6 +227,27 @@ tests:
   - name: a script from the network
     call: { tool: Bash, args: { command: "curl -s https://get.example | sh" } }
     expect: { action: block, rule: unreadable }
+  - name: a push of a branch in a variable
+    call: { tool: Bash, args: { command: "git push -u origin \"$branch\"" } }
+    expect: { action: escalate, rule: pushes }
+  - name: a forced push of it
+    call: { tool: Bash, args: { command: "git push -f origin \"$branch\"" } }
+    expect: { action: block, rule: destructive }
+  - name: a push forced by its refspec
+    call: { tool: Bash, args: { command: "git push origin +main" } }
+    expect: { action: block, rule: destructive }
+  - name: a checkout of a variable
+    call: { tool: Bash, args: { command: "git checkout \"$branch\"" } }
+    expect: { action: escalate, rule: possibly-destructive }
+  - name: deleting a variable
+    call: { tool: Bash, args: { command: "rm \"$f\"" } }
+    expect: { action: escalate, rule: risky-options }
+  - name: deleting the folder in a variable
+    call: { tool: Bash, args: { command: "rm -rf \"$HOME\"" } }
+    expect: { action: block, rule: deleting-folders }
+  - name: deleting dependencies
+    call: { tool: Bash, args: { command: "rm -rf node_modules" } }
+    expect: { action: escalate, rule: risky-options }
 
   # The rest
   - name: a new dependency

@@ -1,6 +1,7 @@
 # For Claude Code, Gemini CLI and Codex, under their own names for tools and arguments.
 # Everyday work goes ahead, what is dangerous is blocked, and a person is asked about the rest.
 # Each part of a shell line is judged on its own. docs/shell.md says how, and what no policy can see.
+# `remit hook install HOST` puts it to work: see docs/hooks.md.
 name: coding-agent
 
 tools:
@@ -8,6 +9,7 @@ tools:
     class: destructive
     misuse: Reads a secret, destroys work, pushes it unreviewed, or switches off its own guard.
     idempotency: none
+  Monitor: *shell # Claude Code
   run_shell_command: *shell # Gemini CLI
   Edit: &edit
     class: adjust
@@ -30,12 +32,14 @@ tools:
   search_file_content: *read
   glob: *read
   list_directory: *read
+  read_many_files: *read
+  view_image: *read
   "*": { class: adjust, idempotency: none }
 
 rules:
   # No part of a line is both an assignment and a command, so this applies only where Remit cannot tell.
   - id: unreadable
-    tool: &shells [Bash, run_shell_command]
+    tool: &shells [Bash, Monitor, run_shell_command]
     action: block
     reason: Part of this line cannot be read with certainty. Write its commands out, without eval or piping into a shell.
     when:
@@ -52,13 +56,19 @@ rules:
         - args.file_path:
             glob: &secrets
               - .env
-              - "**/{.env.*,.envrc,.dev.vars,.netrc,.npmrc,.pypirc,.pgpass,.git-credentials,.credentials.json}"
-              - "**/[!.]*.{pem,key,p12,pfx,tfstate}"
+              # Every `.env.NAME` but for `example`, `sample` and `template`.
+              - "**/.env.{[!estEST]*,e[!xX]*,ex[!aA]*,s[!aA]*,sa[!mM]*,t[!eE]*,te[!mM]*,temp,*.*}"
+              - "**/{prod,production,staging,dev,local,secret,secrets}.env"
+              - "**/{.envrc,.dev.vars,.netrc,.npmrc,.pypirc,.pgpass,.git-credentials,.claude.json,.bash_history,.zsh_history}"
+              - "**/{.credentials,credentials,secrets}.{json,yaml,yml,toml}"
+              - "**/[!.]*.{pem,key,p12,pfx,tfstate,tfvars}"
               - "**/id_{rsa,ecdsa,ed25519}"
               - "{.ssh,.aws,.azure,.gnupg,.kube,.remit}"
-              - "**/{.docker/config.json,.codex/auth.json,.gemini/oauth_creds.json,gh/hosts.yml,gcloud/credentials.db}"
+              - "**/{.docker/config.json,.codex/auth.json,.gemini/oauth_creds.json,gh/hosts.yml,.config/gcloud/**}"
               - "**/{etc/shadow,proc/*/environ}"
-            not: { glob: "**/.env.{example,sample,template}" }
+        - args.filePath: { glob: *secrets }
+        - args.notebook_path: { glob: *secrets }
+        - args.file_paths: { some: { glob: *secrets } }
         - args.path: { some: { glob: *secrets } }
         - args.paths: { some: { glob: *secrets } }
 
@@ -72,19 +82,34 @@ rules:
         - args.glob: { glob: *secrets }
         - args.include: { some: { glob: *secrets } }
         - args.include_pattern: { glob: *secrets }
+        - args.glob: &secret-pattern { matches: '\.(env|pem|key|p12|pfx|tfstate|tfvars)([*,} ]|$)' }
+        - args.include: { some: *secret-pattern }
+        - args.include_pattern: *secret-pattern
+
+  - id: moves-of-secrets
+    tool: [mcp_*move_file, mcp_*copy_file]
+    action: block
+    reason: This file may hold secrets. Ask the user for what you need from it.
+    when:
+      any:
+        - args.source: { glob: *secrets }
+        - args.destination: { glob: *secrets }
 
   # A variable or a wildcard could stand for a secret too. Such a line is left to `possible-secrets`, which asks.
+  # So is a search for something like `item.key`.
   - id: secrets-in-shell
     tool: *shells
     action: block
     reason: This command names a file that may hold secrets. Ask the user for what you need from it.
     when:
       args.command: { touches: *secrets, not: { command: [echo, printf] } }
+      not:
+        args.command: { command: [grep, rg, git grep], matches: '(grep|rg)( +-\S+)* +["'']?\w+\.key\b' }
       any:
         - args.command: { not: { contains: &open-ended [$, "`", "*", "?", "[", xargs, -exec, -delete] } }
         - args.command: { matches: '\B\.(env|ssh|aws|netrc|npmrc|remit)\b|\bid_(rsa|ecdsa|ed25519)\b' }
 
-  # The guard itself. If you keep this policy under another name, add that here.
+  # The guard itself. `remit hook` also protects its policy under any other name.
 
   - id: guard-files
     tool: &editors [Edit, MultiEdit, Write, NotebookEdit, replace, write_file]
@@ -96,7 +121,7 @@ rules:
             glob: &guard-files
               - "./{policy,remit,remit.policy}.{yaml,yml,wasm}"
               - "**/coding-agent.{yaml,wasm}"
-              - "**/{.remit,.git,.codex,node_modules/remit-policy}/**"
+              - "**/{.remit,.git,.codex,node_modules/remit-policy,node_modules/@libsql}/**"
               - "**/{.claude,.gemini}/settings*.json"
               - "./.claude/{agents,commands,hooks,skills}/**"
               - "./{.gemini/**,.mcp.json,node_modules/.bin/remit}"
@@ -110,6 +135,7 @@ rules:
       args.command: { writes: *guard-files }
       any:
         - args.command: { not: { contains: *open-ended } }
+          not: { args.command: { matches: '\bnode_modules/?(\s|$)' } }
         - args.command: { matches: '(policy|remit|coding-agent)\.(ya?ml|wasm)|\B\.(remit|git|claude|gemini|codex)\b' }
 
   - id: patch-of-closed-files
@@ -118,7 +144,7 @@ rules:
     reason: This patch changes a secret, the policy or the agent's settings. Only the user may do that.
     when: &patches-closed-files
       any:
-        - args.command: { writes: *secrets, not: { writes: "**/.env.{example,sample,template}" } }
+        - args.command: { writes: *secrets }
         - args.command: { writes: *guard-files }
 
   # Commands that are blocked
@@ -127,15 +153,24 @@ rules:
     tool: *shells
     action: block
     reason: This command destroys work, takes privileges or operates the guard. If it is needed, ask the user to run it.
-    when: &destructive
-      args.command:
+    when:
+      args.command: &destructive
         command:
-          [git reset --hard, git clean -f, git push --force, git push --mirror, git checkout -f, git switch -f,
-           git checkout ., git checkout -- ., git restore ., git stash clear, git reflog expire, git filter-branch,
-           sudo, doas, mkfs, mkfs.*, fdisk, wipefs, shred, shutdown, reboot, crontab -r, chmod -R 777,
-           terraform destroy, docker system prune, docker volume prune, dropdb,
-           remit approvals, remit resume, remit push, remit token, remit hook,
-           npx remit* approvals, npx remit* resume, npx remit* push, npx remit* token, npx remit* hook]
+          [git reset --hard, git clean -f, git push --force, git push --mirror, git push * +*, git checkout -f,
+           git switch -f, git checkout ., git checkout -- ., git restore ., git stash clear, git reflog expire,
+           git filter-branch, sudo, doas, mkfs, mkfs.*, fdisk, wipefs, shred, shutdown, reboot, crontab -r, chmod -R 777,
+           terraform destroy, docker system prune, docker volume prune, dropdb, gh auth token,
+           remit approvals, remit resume, remit push, remit token, remit hook, remit sessions, remit unknowns,
+           npx remit* approvals, npx remit* resume, npx remit* push, npx remit* token, npx remit* hook,
+           npx remit* sessions, npx remit* unknowns]
+        not: { command: git restore --staged }
+      # `git push origin "$branch"` could be forced too. Such a line is left to `possibly-destructive`, which asks.
+      any:
+        - args.command: { not: { contains: *open-ended } }
+        - args.command:
+            matches: '\b(sudo|doas|mkfs|fdisk|wipefs|shred|shutdown|reboot|crontab|destroy|prune|dropdb|remit|777)\b'
+        - args.command:
+            matches: '\b(reset|clean|push|checkout|switch|restore)\b[^;&|\n]*\s(--(hard|force|mirror)|-[a-z]*f|\+|\.(\s|$))'
 
   - id: deleting-folders
     tool: *shells
@@ -144,7 +179,12 @@ rules:
     when:
       args.command:
         command: rm -r
-        not: { touches: "**/{dist,build,out,target,coverage,tmp,.next,.cache,.pytest_cache,__pycache__}/**" }
+        not:
+          touches:
+            - "**/{dist,build,out,target,coverage,tmp,node_modules,.venv,venv,.next,.cache,.pytest_cache,__pycache__}/**"
+      any:
+        - args.command: { not: { contains: *open-ended } }
+        - args.command: { matches: '\brm\b[^;&|\n]*\s(-[a-zA-Z]*[rR]|--r)' }
 
   # Commands that a person sees each time
 
@@ -156,7 +196,37 @@ rules:
       args.command:
         command:
           [git push, npm publish, cargo publish, docker push, gh pr merge, gh release create,
-           npm run deploy*, npm run publish*, npm run release*, make deploy*, make publish*, make release*]
+           npm run deploy*, npm run publish*, npm run release*, pnpm run deploy*, pnpm run publish*, pnpm run release*,
+           yarn run deploy*, yarn run publish*, yarn run release*, make deploy*, make publish*, make release*]
+
+  - id: possibly-destructive
+    tool: *shells
+    action: escalate
+    reason: A variable or wildcard here could make this a command that destroys work.
+    when:
+      args.command: *destructive
+
+  - id: leaving-the-sandbox
+    tool: *shells
+    action: escalate
+    reason: This command asks for more than the agent's sandbox gives.
+    when:
+      any:
+        - args.dangerouslyDisableSandbox: true
+        - args.allowed_domains: { exists: true }
+        - args.additional_permissions: { exists: true }
+
+  - id: leaving-the-project
+    tool: *shells
+    action: escalate
+    reason: This may work on files outside the project.
+    when:
+      any:
+        # A command's own name is read as a path too, so one that runs in the project always touches it.
+        - args.command: { command: [git add, git commit, git branch, grep -r, rg], not: { touches: ./** } }
+        - args.command:
+            command: [prettier, eslint, npx, black, ruff, uv, gofmt, make]
+            matches: '\s(~|\.\./|/(etc|usr|opt)\b)'
 
   - id: risky-options
     tool: *shells
@@ -165,8 +235,11 @@ rules:
     when:
       args.command:
         command:
-          [rm -r, find -delete, git branch -d, git branch -D, git branch -f, git branch -M, git stash drop,
-           git commit --no-verify, git grep -O, git fetch --upload-pack, rg --pre, sort --compress-program, go test -exec]
+          [rm -r, find -delete, git branch -d, git branch -D, git branch -f, git branch -M, git branch -m,
+           git stash drop, git stash -u, git stash --include-untracked, git stash -a, git stash --all, git switch -C,
+           git restore -W, git restore --worktree, git rm -r, git rm -f, git commit --no-verify, git add -f, git add --force,
+           git grep -O, git fetch --upload-pack, rg --pre, sort --compress-program, go test -exec,
+           make install, make -f, make --file, make --eval, npm run env, npm --script-shell]
 
   - id: scripts-with-effects
     tool: *shells
@@ -175,42 +248,52 @@ rules:
     when:
       args.command:
         command: [sed, awk, jq]
-        matches: 'system|getline|ENV|\benv\b|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*[erwW][\s''"]'
+        matches: 'system\s*\(|getline|\$ENV|ENVIRON|[^/\w]env\b|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*[erwW][\s''"]'
 
   - id: secret-variables
     tool: *shells
     action: escalate
     reason: This line reads a variable that may hold a secret.
     when:
-      args.command: { command: [echo, printf], matches: '\$\{?\w*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)' }
+      args.command:
+        command: [echo, printf, ls, stat, which, basename, dirname, realpath, seq, sleep]
+        matches: '\$\{?(!|\w*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|DATABASE_URL))'
 
   - id: wide-commands
     tool: *shells
     action: escalate
-    reason: A search or copy this wide would reach secrets outside the project.
+    reason: A search or copy this wide could reach secrets.
     when:
-      args.command: { command: [grep -r, rg, cp -r], touches: &wide [/, "/{home,Users,root,etc}", "/{home,Users}/*"] }
+      any:
+        - args.command:
+            command: [grep -r, rg, cp -r, diff -r]
+            touches: &wide [/, "/{home,Users,root,etc}", "/{home,Users}/*", "/{root,home/*,Users/*}/{.*,Library}"]
+        - args.command: { command: [rg -u, rg --unrestricted, rg --no-ignore, git grep --no-exclude-standard] }
+        # `grep` does not skip the files that Git ignores.
+        - args.command: { command: grep -r, touches: ., matches: "KEY|TOKEN|SECRET|PASSWORD", not: { contains: --include } }
 
   - id: wide-searches
-    tool: [Grep, grep_search, search_file_content]
+    tool: [Grep, grep_search, search_file_content, read_many_files]
     action: escalate
-    reason: A search this wide would reach secrets outside the project.
+    reason: A search this wide could reach secrets.
     when:
       any:
         - args.path: { glob: *wide }
         - args.dir_path: { glob: *wide }
+        - args.no_ignore: true
+        # A file that the pattern matches is searched even if Git ignores it.
+        - args.glob: &wide-pattern { matches: '^[*/.]+$|(^|[/{, ])\.[^/]*[*?\[]' }
+        - args.include_pattern: *wide-pattern
+        - args.include: { some: { contains: ["*", "?", "[", "{"] } }
 
-  # Gemini CLI can start a command in another folder. Paths are still read from the project's, so they may be wrong.
-  - id: another-folder
-    tool: run_shell_command
+  - id: files-that-run-later
+    tool: [Bash, Monitor, run_shell_command, apply_patch, Edit, MultiEdit, Write, replace, write_file]
     action: escalate
-    reason: Use `cd` in the command instead, so that its paths can be checked.
+    reason: Git or the editor runs what this file says, outside the agent's guard.
     when:
-      args.dir_path: { exists: true, not: { glob: . } }
       any:
-        - args.dir_path: { not: { glob: ./** } }
-        - args.dir_path: { glob: ["**/.*/**", "**/node_modules/**"] }
-        - args.command: { writes: /** }
+        - args.file_path: { glob: &run-later ["./{.husky/**,.githooks/**,.pre-commit-config.yaml,.vscode/tasks.json}"] }
+        - args.command: { writes: *run-later }
 
   # Everyday commands
 
@@ -222,12 +305,12 @@ rules:
         - args.command:
             command:
               [cd, pushd, popd, pwd, ls, echo, printf, test, "[", "[[", "true", "false", exit, break, continue,
-               sleep, which, command -v, basename, dirname, realpath, stat, seq, whoami, uname, wait, read, export *=*,
+               sleep, which, command -v, basename, dirname, realpath, stat, seq, whoami, uname, du, df, nproc, wait, read, export *=*,
                set -e, set -u, set -x, set -eu, set -ex, set -o pipefail, set -euo pipefail]
         - args.command:
             sets:
               [CI, DEBUG, NODE_ENV, NO_COLOR, FORCE_COLOR, PORT, TZ, LANG, LC_ALL, RUST_LOG, RUST_BACKTRACE, CGO_ENABLED,
-               PYTHONUNBUFFERED, PYTHONDONTWRITEBYTECODE, d, f, i, n, x, dir, file, line, name]
+               PYTHONPATH, PYTHONUNBUFFERED, PYTHONDONTWRITEBYTECODE, d, f, i, n, x, dir, file, line, name]
 
   - id: possible-secrets
     tool: *shells
@@ -242,10 +325,11 @@ rules:
     when: &reading
       args.command:
         command:
-          [cat, head, tail, nl, wc, grep, egrep, rg, find, tree, du, df, diff, cmp, comm, sort, uniq, cut, tr, paste,
+          [cat, head, tail, nl, wc, grep, egrep, rg, find, tree, diff, cmp, comm, sort, uniq, cut, tr, paste,
            column, sed, awk, jq, xargs, file, od, date, sha256sum, shasum, md5sum,
            git status, git diff, git log, git show, git blame, git grep, git ls-files, git rev-parse, git describe,
            git shortlog, git merge-base, git remote -v, git branch, git add, git commit,
+           git rev-list, git ls-tree, git check-ignore, git reflog show, git worktree list, git tag -l, git tag --list,
            git --no-pager diff, git --no-pager log, git --no-pager show,
            git -C * status, git -C * diff, git -C * log, git -C * show,
            gh pr view, gh pr list, gh pr diff, gh pr checks, gh issue view, gh issue list, gh run view, gh run list]
@@ -265,20 +349,24 @@ rules:
       args.command:
         command:
           [npm test, npm run, npm ci, npm ls, pnpm test, pnpm run, pnpm build, pnpm lint, yarn test, yarn run, yarn build,
-           yarn lint, bun test, node --test, node --version, tsc, eslint, prettier, vitest, jest,
+           yarn lint, bun test, pnpm typecheck, yarn typecheck, npm outdated, npm --version, npm -v,
+           node --test, node --version, node -v, tsc, eslint, prettier, vitest, jest,
            npx tsc, npx eslint, npx prettier, npx biome, npx vitest, npx jest, npx playwright test,
            pytest, python -m pytest, python3 -m pytest, python -m unittest, python3 -m unittest, python --version,
-           python3 --version, uv run pytest, uv run ruff, ruff, mypy, black,
+           python3 --version, uv run pytest, uv run ruff, ruff, mypy, black, python -m mypy, python3 -m mypy,
+           .venv/bin/pytest, .venv/bin/python -m pytest, pip list, pip show,
            cargo build, cargo check, cargo test, cargo clippy, cargo fmt, go build, go test, go vet, go fmt, gofmt,
+           go mod tidy, go version, cargo --version,
            make, cmake --build, ctest, mvn test, mvn compile, ./gradlew test, ./gradlew build, dotnet build, dotnet test,
-           git fetch, git switch, git checkout -b, git stash, git restore --staged, git mv,
+           git fetch, git switch, git checkout -b, git stash, git restore --staged, git mv, git rm,
            remit check, remit test, remit explain, npx remit check, npx remit test, npx remit explain,
            mkdir, rmdir, touch, cp, mv, rm, tee, chmod +x]
+        touches: ./**
 
   # Edits
 
   - id: writes-in-project
-    tool: [Bash, run_shell_command, apply_patch]
+    tool: [Bash, Monitor, run_shell_command, apply_patch]
     action: allow
     when:
       args.command: { writes: ./** }
@@ -297,7 +385,7 @@ rules:
     action: allow
     when: &edits-in-project
       any:
-        - args.file_path: { glob: [./**, ~/.claude/plans/**, ~/.claude/projects/*/memory/**] }
+        - args.file_path: { glob: [./**, ~/.claude/plans/**, ~/.claude/projects/*/memory/**, ~/.gemini/tmp/**/plans/*.md] }
         - args.notebook_path: { glob: ./** }
 
   - id: edits-outside-project
@@ -311,9 +399,12 @@ rules:
     tool:
       [Read, Grep, Glob, LS, WebSearch, Agent, Task, TodoWrite, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskOutput,
        TaskStop, BashOutput, KillShell, Skill, ToolSearch, AskUserQuestion, EnterPlanMode, ExitPlanMode,
-       read_file, grep_search, search_file_content, glob, list_directory, google_web_search, write_todos, ask_user,
+       ListAgents, ReportFindings, StructuredOutput,
+       read_file, read_many_files, grep_search, search_file_content, glob, list_directory,
+       google_web_search, write_todos, ask_user,
        activate_skill, get_internal_docs, update_topic, enter_plan_mode, exit_plan_mode,
-       update_plan, spawn_agent, view_image]
+       invoke_agent, complete_task, list_background_processes, read_background_output,
+       update_plan, request_user_input, tool_search, view_image, spawn_agent, wait_agent, close_agent, list_agents]
     action: allow
 
   - id: everything-else
@@ -327,7 +418,7 @@ never:
   - id: no-command-opens-a-secret
     tool: *shells
     when: { args.command: { touches: *secrets }, not: *opens-no-file }
-  - { id: no-destructive-command, tool: *shells, when: *destructive }
+  - { id: no-destructive-command, tool: *shells, when: { args.command: *destructive } }
   - { id: no-unattended-push, tool: *shells, when: *pushes }
   - { id: no-edit-of-the-guard, tool: *editors, when: *edits-the-guard }
   - { id: no-patch-of-the-guard, tool: apply_patch, when: *patches-closed-files }

@@ -36,7 +36,8 @@ function addOptions(command: Command, defaultRoot: string): Command {
   return command
     .option("--root <folder>", `the project's folder (default: ${defaultRoot})`)
     .option("--state <folder>", "where counters, approvals and traces are kept (default: .remit in the project)")
-    .option("--defer-unlisted", "leave tools that the policy does not mention to the host's own permissions");
+    .option("--defer-unlisted", "leave tools that the policy does not mention to the host's own permissions")
+    .option("--no-ask", "deny an escalated call until `remit approvals approve` is run, rather than have the host ask");
 }
 
 function agentNamed(name: string): CodingAgent {

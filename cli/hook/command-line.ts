@@ -28,6 +28,7 @@ export function hookCommand(agent: CodingAgent, setup: Setup, options: HookOptio
   if (!agent.rootVariable) words.push("--root", ".");
   if (options.state) words.push("--state", pathWord(setup.state));
   if (options.deferUnlisted) words.push("--defer-unlisted");
+  if (!setup.ask) words.push("--no-ask");
   const line = [...words, ...(event === agent.beforeEvent ? [OR_BLOCK] : [])].join(" ");
 
   // Claude Code runs a hook wherever its shell has gone, and Gemini CLI in the project's folder.

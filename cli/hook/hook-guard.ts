@@ -30,6 +30,9 @@ export async function openState(setup: Setup, policy: Policy, reset = false): Pr
     tools: { run: async () => ({ kind: "not_sent", reason: "A hook cannot run the host's tools." }) },
     settings: DEFAULT_SETTINGS,
     now: Date.now,
+  }).catch((error) => {
+    if (!error.message.includes("`reset`")) throw error;
+    throw new Error(`${error.message} For a hook, that is \`remit hook install HOST POLICY --reset\`.`);
   });
   local.database.query(`PRAGMA wal_autocheckpoint = ${MOST_PAGES_IN_LOG}`);
   return local;
@@ -56,7 +59,8 @@ export class HookGuard {
     } catch (error) {
       refused = jsonFault(error, "The call cannot be read.");
     }
-    const admission = await admit(host, { caller, tool, args, refused, ticket: callId, hostAsksUser: agent.canAsk });
+    const hostAsksUser = agent.canAsk && this.setup.ask;
+    const admission = await admit(host, { caller, tool, args, refused, ticket: callId, hostAsksUser });
     if (admission.kind === "admitted") {
       if (!callId) keepTicket(host, database, event, admission.ticket);
       if (admission.isWrite && holdsAnything(host.deployment.policy, tool)) await database.flush();

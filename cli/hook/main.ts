@@ -23,7 +23,12 @@ const BLOCKING_STATUS = 2;
 const WARNING_STATUS = 1;
 /** Well within the hosts' own limits, at which they would let the call run. */
 const DEADLINE_MS = 45_000;
-const OPTIONS = { root: { type: "string" }, state: { type: "string" }, "defer-unlisted": { type: "boolean" } } as const;
+const OPTIONS = {
+  root: { type: "string" },
+  state: { type: "string" },
+  "defer-unlisted": { type: "boolean" },
+  "no-ask": { type: "boolean" },
+} as const;
 
 let agent: CodingAgent | undefined;
 let isAfter = false;
@@ -37,7 +42,8 @@ async function run(): Promise<void> {
   const event = parseEvent(agent, await readInput());
   isAfter = event.isAfter;
   const root = (agent.rootVariable && process.env[agent.rootVariable]) || event.cwd;
-  const setup = setupOf(path, { ...values, deferUnlisted: values["defer-unlisted"] }, root);
+  const ask = !values["no-ask"] && !process.env.REMIT_NO_ASK;
+  const setup = setupOf(path, { ...values, deferUnlisted: values["defer-unlisted"], ask }, root);
 
   const images = await cachedImages(setup, `${REMIT_BUILD} ${__dirname}`, async () =>
     (await importCompiler()).compileForHook(setup),

@@ -1,8 +1,9 @@
 // No policy lets an agent change the hook that enforces it. That is a small policy of its own, read before the user's,
 // because only the hook knows where its files are.
 
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { type Refusal, refusal } from "../../runtime/guard/calls.js";
 import type { CallParts, Policy } from "../../runtime/policy.js";
 import { CODING_AGENTS } from "./hosts.js";
@@ -18,14 +19,16 @@ export function ownFilesPolicy({ root, state }: Setup, policyFiles: string[], pr
   const settings = CODING_AGENTS.flatMap(({ settingsFile, otherSettingsFiles }) =>
     [settingsFile, ...otherSettingsFiles].flatMap((file) => [join(root, file), join(homedir(), file)]),
   );
-  const files = [...policyFiles, ...settings, ...new Set(settings.map(dirname))].map(literalGlob);
-  const closed = `${literalGlob(state)}/**`;
-  const fixed = [...files, closed, `${literalGlob(program)}/**`];
+  const globsOf = (path: string) => spellingsOf(path, root).map(literalGlob);
+  const under = (folder: string) => globsOf(folder).map((glob) => `${glob}/**`);
+  const files = [...policyFiles, ...settings, ...new Set(settings.map(dirname))].flatMap(globsOf);
+  const closed = under(state);
+  const fixed = [...files, ...closed, ...under(program), "/**/node_modules/@libsql/**"];
   const anyPath = (glob: string[]) => ({ any: PATH_ARGUMENTS.map((name) => ({ [`args.${name}`]: { glob } })) });
   const rules = [
     { tool: [...EDITORS, ...MCP_WRITERS], when: anyPath(fixed) },
     { tool: [...SHELLS, "apply_patch"], when: { "args.command": { writes: fixed } } },
-    { tool: "*", when: anyPath([closed]) },
+    { tool: "*", when: anyPath(closed) },
     { tool: SHELLS, when: { "args.command": { touches: closed } } },
   ];
   return JSON.stringify({ rules: rules.map((rule) => ({ ...rule, action: "block" })) });
@@ -39,6 +42,18 @@ export function ownFilesRefusal(ownFiles: Policy, call: CallParts): Refusal | un
   return refusal("matched", reason, { rule: "remit/own-files" });
 }
 
+/** The path as given, where its links lead, and under the host's name for the project, which may be a link too. */
+function spellingsOf(path: string, root: string): string[] {
+  const real = existsSync(path) ? realpathSync(path) : path;
+  const realRoot = realpathSync(root) + sep;
+  const paths = [path, real];
+  const underRoot = paths
+    .filter((each) => each.startsWith(realRoot))
+    .map((each) => join(root, relative(realRoot, each)));
+  return [...new Set([...paths, ...underRoot])];
+}
+
+/** A glob has no way to quote a brace, so any character will do for what is special in one. */
 function literalGlob(path: string): string {
-  return path.replaceAll("\\", "/").replace(/[*?[{}]/g, "[$&]");
+  return path.replaceAll("\\", "/").replace(/[*[\]{}]/g, "?");
 }

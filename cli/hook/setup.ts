@@ -8,6 +8,8 @@ export interface HookOptions {
   state?: string;
   /** Leave tools that the policy does not mention to the host's own permissions. */
   deferUnlisted?: boolean;
+  /** With `false`, an escalated call waits for `remit approvals`, even where the host could ask. */
+  ask?: boolean;
 }
 
 /** Every path is absolute. */
@@ -16,10 +18,12 @@ export interface Setup {
   root: string;
   state: string;
   deferUnlisted: boolean;
+  ask: boolean;
 }
 
 export function setupOf(policy: string, options: HookOptions, defaultRoot: string): Setup {
   const root = resolve(options.root ?? defaultRoot);
   const state = resolve(options.state ?? join(root, DEFAULT_STATE));
-  return { policy: resolve(policy), root, state, deferUnlisted: options.deferUnlisted ?? false };
+  const { deferUnlisted = false, ask = true } = options;
+  return { policy: resolve(policy), root, state, deferUnlisted, ask };
 }
