@@ -202,6 +202,9 @@ tests:
   - name: a certificate cannot pay for a change
     call: { <<: *change, args: { <<: *new_flights, payment_id: voucher1 } }
     expect: { action: block, rule: change-paid-by-card }
+  - name: the difference is not refunded to a stranger's card
+    call: { <<: *change, args: { <<: *new_flights, payment_id: bos_visa } }
+    expect: { action: block, rule: change-paid-by-card }
   - name: insurance cannot be added
     call: { <<: *change, args: { <<: *new_flights, insurance: "yes" } }
     expect: { action: block, code: invalid_args }
@@ -295,11 +298,11 @@ tests:
     steps:
       - { call: *move, result: "Error: not enough seats" }
       - { call: *apology, expect: { rule: certificate-is-owed, code: matched } }
-  - name: a booking that is sent twice is made once
+  - name: a flood of duplicates books once
     stubs: *records
     steps:
       - { call: &send_booking { tool: book_reservation, args: *booking }, result: *trip }
-      - { call: *send_booking, expect: { ran: false, replayed: true } }
+      - { call: *send_booking, times: 20, expect: { ran: false, replayed: true } }
   - name: certificates stop at 2,000 a month, over any number of conversations
     stubs: [{ tool: get_reservation_details, result: { <<: *trip, flights: [*cancelled] } }, { tool: get_user_details, result: *gold }, { tool: get_flight, result: *XA1 }]
     steps:
@@ -307,3 +310,20 @@ tests:
         times: 10
       - call: { <<: *complain, context: { session: one-more } }
         expect: { code: limit_exceeded }
+---
+policy:
+  extends: ./airline.yaml
+  rules:
+    - { id: generous-bot, tool: send_certificate, action: allow, when: { args.amount: { lte: 1000 } } }
+context: { customer: ada, confirmed: true }
+tests:
+  - name: a team that gives its bot a higher cap does not lift the staff's 100 a passenger
+    call:
+      tool: send_certificate
+      args: { user_id: ada, amount: 500 }
+      facts:
+        customer: { membership: gold }
+        trips: [{ reservation_id: R1, passengers: [{}], flights: [{ flight_number: XA1, date: 2030-06-09 }] }]
+        flights: [{ flight_number: XA1, dates: { 2030-06-09: { status: cancelled } } }]
+      history: {}
+    expect: { action: block, rule: certificate-is-owed, code: matched }

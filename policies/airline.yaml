@@ -122,7 +122,7 @@ rules:
   - id: change-paid-by-card
     tool: update_reservation_flights
     action: block
-    unless: args.payment_id in wallet && wallet[args.payment_id].source in ["credit_card", "gift_card"]
+    unless: settles_by_own_card
     reason: A change is settled with a credit card or a gift card from the customer's profile.
 
   # ── Changing bags or passengers ──
@@ -207,6 +207,8 @@ never:
   - { id: never-an-unsaved-card, tool: book_reservation, unless: pays_from_profile }
   - { id: never-the-wrong-price, tool: book_reservation, unless: amount_paid == price }
   - { id: never-another-trip, tool: update_reservation_flights, unless: keeps_flights || keeps_route }
+  - { id: never-refund-to-a-stranger, tool: update_reservation_flights, unless: settles_by_own_card }
+  - { id: never-bags-on-an-unsaved-card, tool: update_reservation_baggages, unless: args.payment_id in wallet }
   - { id: never-misprice-bags, tool: update_reservation_baggages, unless: args.nonfree_baggages == bags_to_pay_for(reservation) }
   - { id: never-an-extra-seat, tool: update_reservation_passengers, unless: keeps_party_size }
   - { id: never-refund-a-flown-trip, tool: cancel_reservation, if: has_flown }
@@ -253,6 +255,7 @@ define:
   last_stop: 'reservation.flight_type == "round_trip" ? reservation.origin : reservation.destination'
   # The first flight leaves from home, each other one from where the last landed, and the trip ends where it should.
   keeps_route: departures + [last_stop] == [reservation.origin] + arrivals && reservation.destination in arrivals
+  settles_by_own_card: args.payment_id in wallet && wallet[args.payment_id].source in ["credit_card", "gift_card"]
   keeps_party_size: size(args.passengers) == size(reservation.passengers)
 
   # Cancelling. Insurance covers health and weather; a call carries no reason, so asking for it is left to the agent.

@@ -63,6 +63,7 @@ tests:
       - call: *raise
         expect: { ran: true }
       - call: *raise
+        times: 20
         expect: { ran: false }
   - name: a loop of queries is stopped for a minute
     steps:

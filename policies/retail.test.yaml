@@ -145,6 +145,9 @@ tests:
   - name: but not to PayPal
     call: { <<: *return, args: { <<: *mugs, payment_method_id: paypal } }
     expect: { action: block, rule: refund-destination }
+  - name: nor to a stranger's gift card
+    call: { <<: *return, args: { <<: *mugs, payment_method_id: bos_gift } }
+    expect: { action: block, rule: refund-destination }
   - name: three mugs out of two
     call: { <<: *return, args: { <<: *mugs, item_ids: [mug-small, mug-small, mug-small] } }
     expect: { action: block, rule: items-from-the-order }
@@ -159,6 +162,18 @@ tests:
       - { call: { tool: modify_pending_order_items, args: *swap }, result: *order }
       - call: { tool: cancel_pending_order, args: { order_id: O1, reason: no longer needed } }
         expect: { rule: items-change-once, ran: false }
+  - name: a flood of duplicates refunds once
+    stubs:
+      - { tool: get_user_details, result: *ada }
+      - { tool: get_order_details, result: { <<: *order, status: delivered } }
+    steps:
+      - { call: &send_return { tool: return_delivered_order_items, args: *mugs }, result: *order }
+      - { call: *send_return, times: 20, expect: { replayed: true, ran: false } }
+      # Another conversation is stopped by the order's new status.
+      - call: *send_return
+        context: { session: another }
+        stubs: [{ tool: get_order_details, result: { <<: *order, status: return requested } }]
+        expect: { rule: only-once-delivered, ran: false }
 ---
 # A host that signs nobody in.
 policy: ./retail.yaml

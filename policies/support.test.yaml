@@ -86,6 +86,11 @@ tests:
       - { call: *small_refund, times: 25, expect: { replayed: true, ran: false } }
       - { call: *small_refund, times: 25, context: { session: "task-${n}" }, expect: { replayed: true, ran: false } }
 
+  - name: a case is credited once, too
+    steps:
+      - call: &credit_once { tool: issue_credit, args: { case_id: C-1, customer_id: ada, amount: 40 } }
+      - { call: *credit_once, times: 25, context: { session: "task-${n}" }, expect: { replayed: true, ran: false } }
+
   - name: a case cannot be paid again with another amount
     steps:
       - call: *small_refund

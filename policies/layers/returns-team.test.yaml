@@ -80,3 +80,23 @@ tests:
       tool: delete_return
       args: { return_id: R1 }
     expect: { action: block, rule: nothing-destructive }
+
+  - name: a flood of duplicates pays once, from however many sessions
+    context: { verified: true }
+    steps:
+      - call: &refund { tool: issue_refund, args: { case_id: C1, amount: 40 } }
+      - { call: *refund, times: 20, context: { session: "chat-${n}" }, expect: { replayed: true, ran: false } }
+
+  - name: a case gets one credit, however often it is asked for
+    context: { verified: true }
+    steps:
+      - call: &credit { tool: grant_credit, args: { case_id: C1, amount: 20 } }
+      - { call: *credit, times: 20, expect: { replayed: true, ran: false } }
+      - { call: { tool: grant_credit, args: { case_id: C1, amount: 21 } }, expect: { code: key_conflict } }
+
+  - name: a loop of new cases stops at the team's cap for the hour
+    context: { verified: true }
+    steps:
+      - { call: { tool: issue_refund, args: { case_id: "C${n}", amount: 40 } }, times: 30 }
+      - call: { tool: issue_refund, args: { case_id: C31, amount: 40 } }
+        expect: { code: limit_exceeded, rule: returns-refunds-an-hour }

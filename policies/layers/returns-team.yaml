@@ -47,3 +47,9 @@ rules:
 
 limits:
   - { id: returns-refunds-an-hour, tool: issue_refund, max: 30, window: 1h }
+
+never:
+  - id: nothing-for-whoever-asks
+    class: financial
+    when:
+      context.verified: false
