@@ -25,6 +25,10 @@ export const COMMAND_GROUPS: Record<string, Record<string, CommandEntry>> = {
       summary: "show what a policy would have made of recorded sessions",
       load: () => import("./commands/replay.js"),
     },
+    report: {
+      summary: "describe a policy in plain words, as Markdown or HTML",
+      load: () => import("./commands/report.js"),
+    },
     compile: { summary: "build a policy into a standalone WASM module", load: () => import("./commands/compile.js") },
   },
 

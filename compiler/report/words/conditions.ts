@@ -1,0 +1,89 @@
+// A rule's `when`, `if`, `unless` and `after`, in words.
+
+import type { Condition, StructuredKind, Test } from "../../model.js";
+import { code, type Inline, listed } from "../document.js";
+import { bracketed, type Claim, combined, testClaim } from "./claim.js";
+import type { ExpressionWords } from "./expressions.js";
+import { fieldWords, literalWords, numberWords, textWords } from "./values.js";
+import { COMPARISONS, TEXT_VERBS, type Verb } from "./verbs.js";
+
+const ORDER_OPERATORS = { lt: "<", lte: "<=", gt: ">", gte: ">=" } as const;
+
+const STRUCTURED_VERBS: Record<StructuredKind, Verb> = {
+  glob: ["is a path like", "is not a path like"],
+  command: ["runs", "does not run"],
+  writes: ["writes to a file like", "writes to no file like"],
+  touches: ["names a file like", "names no file like"],
+  sets: ["sets a variable like", "sets no variable like"],
+  sql: ["is SQL of the kind", "is not SQL of the kind"],
+  host: ["is an address on", "is not an address on"],
+  url: ["is an address like", "is not an address like"],
+  emailDomain: ["holds only email addresses at", "holds an email address that is not at"],
+};
+
+export function conditionClaim(condition: Condition, expressions: ExpressionWords, isNegated = false): Claim {
+  switch (condition.kind) {
+    case "all":
+    case "any":
+      return combined(
+        condition.kind,
+        isNegated,
+        condition.conditions.map((inner) => conditionClaim(inner, expressions, isNegated)),
+      );
+    case "not":
+      return conditionClaim(condition.condition, expressions, !isNegated);
+    case "field":
+      return claimOfTest(condition.test, fieldWords(condition.field), isNegated);
+    case "if":
+      return expressions.claim(condition.expression.source, isNegated);
+    case "after":
+      return testClaim(
+        `the session has ${isNegated ? "not" : "already"} used `,
+        listed(condition.tools.map(code), "or"),
+      );
+  }
+}
+
+function claimOfTest(test: Test, subject: Inline, isNegated: boolean): Claim {
+  const says = (verb: Verb, ...rest: Inline[]) => testClaim(subject, ` ${verb[isNegated ? 1 : 0]} `, rest);
+  const anyCase = (ignoreCase: boolean) => (ignoreCase ? " (in any letter case)" : "");
+  switch (test.kind) {
+    case "all":
+      return combined(
+        "all",
+        isNegated,
+        test.tests.map((inner) => claimOfTest(inner, subject, isNegated)),
+      );
+    case "not":
+      return claimOfTest(test.test, subject, !isNegated);
+    case "length":
+      return claimOfTest(test.test, ["the length of ", subject], isNegated);
+    case "every":
+    case "some": {
+      const isForAll = (test.kind === "every") !== isNegated;
+      const inner = claimOfTest(test.test, "it", isNegated);
+      return testClaim(`for ${isForAll ? "every" : "some"} item of `, subject, ", ", bracketed(inner));
+    }
+    case "exists":
+      return testClaim(subject, test.expected === isNegated ? " is left out" : " is given");
+    case "equals":
+      if (test.values.length === 0) return says(["is in", "is not in"], "an empty list");
+      return says(COMPARISONS["=="], listed(test.values.map(literalWords), "or"), anyCase(test.ignoreCase));
+    case "order":
+      return says(COMPARISONS[ORDER_OPERATORS[test.operator]], numberWords(test.bound));
+    case "text": {
+      // The patterns of one test are all of one kind.
+      const { kind = "equals", ignoreCase = false } = test.patterns[0] ?? {};
+      return says(
+        TEXT_VERBS[kind],
+        listed(
+          test.patterns.map(({ text }) => textWords(text)),
+          "or",
+        ),
+        anyCase(ignoreCase),
+      );
+    }
+    default:
+      return says(STRUCTURED_VERBS[test.kind], listed(test.patterns.map(code), "or"));
+  }
+}
