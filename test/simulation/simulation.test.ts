@@ -2,15 +2,16 @@
 // one schedule is printed step by step.
 
 import { beforeAll, expect, test } from "vitest";
+import { runs } from "../support/fuzz.js";
 import { BUGS } from "./bugs.js";
 import { buildSimulator } from "./bundle.js";
 
-const RUNS = Number(process.env.REMIT_RUNS ?? 300);
+const RUNS = runs(300);
 const FIRST_SEED = Number(process.env.REMIT_SEED ?? 1);
 const IS_LONG = RUNS > 300;
 const NO_TIME_LIMIT = 0;
 /** Seeds that found a fault. A seed's schedule shifts as the guard changes, so each fault also has a test in test/guard. */
-const PAST_BREACHES = [844, 25_277, 80_330];
+const PAST_BREACHES = [844, 25_277, 80_330, 91_125, 92_529];
 const MOST_STEPS_WHEN_QUICK = 100;
 const MOST_SEEDS_FOR_A_BUG = 10_000;
 
@@ -48,10 +49,10 @@ test(
   async () => {
     const points = new Set();
     const hasEveryKind = () => points.has("crash before the tool is called") && points.has("crash while the tool runs");
-    for (let seed = FIRST_SEED, runs = 0; runs < RUNS / 10 || !hasEveryKind(); seed++) {
+    for (let seed = FIRST_SEED, crashes = 0; crashes < RUNS / 10 || !hasEveryKind(); seed++) {
       const { steps, writes } = await simulate(seed);
       if (!IS_LONG && (writes === 0 || steps > MOST_STEPS_WHEN_QUICK)) continue;
-      for (let crashAtStep = 1; crashAtStep <= steps; crashAtStep++, runs++) {
+      for (let crashAtStep = 1; crashAtStep <= steps; crashAtStep++, crashes++) {
         const { breaches, reached } = await simulate(seed, { crashAtStep });
         expect(breaches, `seed ${seed}, with a crash at step ${crashAtStep}`).toEqual([]);
         for (const state of reached) points.add(state);
