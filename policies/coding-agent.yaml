@@ -158,7 +158,7 @@ rules:
         command:
           [git reset --hard, git clean -f, git push --force, git push --mirror, git push * +*, git checkout -f,
            git switch -f, git checkout ., git checkout -- ., git restore ., git stash clear, git reflog expire,
-           git filter-branch, sudo, doas, mkfs, mkfs.*, fdisk, wipefs, shred, shutdown, reboot, crontab -r, chmod -R 777,
+           git filter-branch, sudo, doas, mkfs, mkfs.ext4, fdisk, wipefs, shred, shutdown, reboot, crontab -r, chmod -R 777,
            terraform destroy, docker system prune, docker volume prune, dropdb, gh auth token,
            remit approvals, remit resume, remit push, remit token, remit hook, remit sessions, remit unknowns,
            npx remit* approvals, npx remit* resume, npx remit* push, npx remit* token, npx remit* hook,

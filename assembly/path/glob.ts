@@ -66,7 +66,7 @@ export function matchPath(
   for (let index = 0; index < groups.count && truth !== Truth.True; index++) {
     const group = groups.link<usize>(index);
     let candidates = filters
-      ? candidatesIn(group, folders, from) | inline.always(filter(group, start, end))
+      ? inline.always(candidatesIn(group, folders, from)) | inline.always(filter(group, start, end))
       : EVERY_GLOB;
     if (!candidates && !tree) continue;
     const before = mark();
@@ -86,12 +86,18 @@ export function matchPath(
 function candidatesIn(group: usize, folders: Folders, from: Path): u32 {
   if (from.anchor === Anchor.Unknown) return EVERY_GLOB;
   // The paths with no names are shared by all calls, and outlast the image.
-  if (from.filteredBy !== group || !from.length) {
-    from.filteredBy = group;
-    from.candidates = filter(group, from.start, from.end) | word(group, GlobGroup.Unfiltered);
-  }
+  const known = from.length ? i32x4.bitmask(i32x4.eq(from.filteredBy, i32x4.splat(i32(group)))) : 0;
+  const answers = changetype<usize>(from) + offsetof<Path>("candidates");
+  const candidates = known ? load<u32>(answers + (ctz(known) << 2)) : filterFolder(group, from);
   const comparable = (from.anchor | folders.root.anchor | folders.home.anchor) === Anchor.Top;
-  return from.candidates | (comparable ? 0 : word(group, GlobGroup.Anchored));
+  return candidates | (comparable ? 0 : word(group, GlobGroup.Anchored));
+}
+
+function filterFolder(group: usize, from: Path): u32 {
+  const candidates = filter(group, from.start, from.end) | word(group, GlobGroup.Unfiltered);
+  from.filteredBy = v128.shuffle<i32>(i32x4.splat(i32(group)), from.filteredBy, 0, 4, 5, 6);
+  from.candidates = v128.shuffle<i32>(i32x4.splat(candidates), from.candidates, 0, 4, 5, 6);
+  return candidates;
 }
 
 /** The patterns that could match under a folder. One that is no deeper than the root or home may hold either. */

@@ -24,9 +24,9 @@ export class Path {
   climbs: i32;
   start: usize;
   length: i32;
-  /** The last group of globs that filtered this path, and its answer. One folder is asked about for many words. */
-  filteredBy: usize;
-  candidates: u32;
+  /** The last four groups of globs that filtered this path, and their answers. A folder is asked about for each word. */
+  filteredBy: v128;
+  candidates: v128;
 
   @inline get end(): usize {
     return this.start + this.length;
@@ -38,10 +38,10 @@ export class Path {
   }
 }
 
-export const TOP = changetype<Path>(memory.data<i32>([Anchor.Top, 0, 0, 0, 0, 0]));
-export const UNKNOWN_FOLDER = changetype<Path>(memory.data<i32>([Anchor.Unknown, 0, 0, 0, 0, 0]));
-const UNNAMED_ROOT = changetype<Path>(memory.data<i32>([Anchor.Root, 0, 0, 0, 0, 0]));
-const UNNAMED_HOME = changetype<Path>(memory.data<i32>([Anchor.Home, 0, 0, 0, 0, 0]));
+export const TOP = changetype<Path>(memory.data<i32>([Anchor.Top, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
+export const UNKNOWN_FOLDER = changetype<Path>(memory.data<i32>([Anchor.Unknown, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
+const UNNAMED_ROOT = changetype<Path>(memory.data<i32>([Anchor.Root, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
+const UNNAMED_HOME = changetype<Path>(memory.data<i32>([Anchor.Home, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
 
 /** The folders that the call's context names. */
 @unmanaged
@@ -94,7 +94,7 @@ function createPath(from: Path, start: usize, length: i32): Path {
   path.climbs = from.climbs;
   path.start = start;
   path.length = length;
-  path.filteredBy = 0;
+  path.filteredBy = i32x4.splat(0);
   return path;
 }
 
