@@ -2,7 +2,8 @@
 
 import { expect, test } from "vitest";
 import { sha256 } from "../../runtime/guard/crypto.js";
-import { migrate } from "../../runtime/guard/storage/schema.js";
+import { feedCalls, LANDMARKS_KEPT } from "../../runtime/guard/reports/calls.js";
+import { migrate, prepareStorage } from "../../runtime/guard/storage/schema.js";
 import { verifyExport } from "../../runtime/guard/trace/verify.js";
 import { SqliteFile } from "../../runtime/node/database.js";
 import { openOnObjects } from "./hosts/objects.js";
@@ -50,6 +51,18 @@ test("expired keys, counters, approvals and records leave no rows behind", async
   for (let months = 0; months < 3; months++) await world.advance(31 * 24 * HOUR);
   await expect.poll(() => world.advance(10_000).then(left)).toEqual(Array(11).fill(0));
   expect((await verifyExport(await world.exported(), PUBLIC_KEY)).ok).toBe(true);
+});
+
+test("the index of calls keeps only the latest, so that Control never fills with them", () => {
+  const sql = new SqliteFile(":memory:");
+  prepareStorage(sql, ["reports"]);
+  // Every third call is a landmark.
+  for (let seq = 1; seq <= 6 * LANDMARKS_KEPT; seq++) {
+    const id = `call_${seq}_00${seq % 3}`;
+    feedCalls({ sql }, "chain", [{ type: "call", id, seq, time: seq >> 2, tool: "t", signals: {}, excerpt: "" }]);
+  }
+  const kept = sql.query("SELECT count(*) AS count, min(seq) AS oldest FROM calls");
+  expect(kept).toEqual([{ count: 3 * LANDMARKS_KEPT, oldest: 3 * LANDMARKS_KEPT + 1 }]);
 });
 
 const TAMPERINGS = {

@@ -10,6 +10,8 @@ import type { CallPage, CallView, Ruling } from "./views.js";
 /** Ids end in random digits, so one call in 4,096 is a landmark. They mark off slices without anything being counted. */
 const LANDMARK_ENDING = "000";
 const LANDMARKS_A_SLICE = 6;
+/** About a million calls. A Durable Object that is full takes no write, and Control must be able to take a stop. */
+export const LANDMARKS_KEPT = 250;
 const LONGEST_ARGS_SHOWN = 300;
 const LONGEST_REASON_SHOWN = 300;
 const ARGS_START = '{"args":'.length;
@@ -21,6 +23,8 @@ const NEWEST_FIRST = "ORDER BY time DESC, chain DESC, seq DESC";
 const EXACT_FILTERS = ["tool", "rule", "action", "code", "session", "agent", "model"] as const;
 const FLAGGED = tagOf("flagged");
 const DIFFERS = tagOf("differs");
+
+type Row = { time: number; chain: string; seq: number };
 
 export interface CallQuery extends Partial<Record<(typeof EXACT_FILTERS)[number], string>> {
   text?: string;
@@ -63,7 +67,17 @@ export function feedCalls({ sql }: Control, chain: string, records: FedRecord[])
     );
     if (view.id.endsWith(LANDMARK_ENDING)) {
       sql.query("INSERT OR IGNORE INTO landmarks VALUES (?, ?, ?)", view.time, chain, view.seq);
+      dropOldest(sql);
     }
+  }
+}
+
+/** Their records stay in their sessions' traces. */
+function dropOldest(sql: Sql): void {
+  const edge = `SELECT time, chain, seq FROM landmarks ${NEWEST_FIRST} LIMIT 1 OFFSET ${LANDMARKS_KEPT}`;
+  for (const { time, chain, seq } of sql.query<Row>(edge)) {
+    sql.query("DELETE FROM calls WHERE (time, chain, seq) <= (?, ?, ?)", time, chain, seq);
+    sql.query("DELETE FROM landmarks WHERE (time, chain, seq) <= (?, ?, ?)", time, chain, seq);
   }
 }
 
@@ -74,7 +88,6 @@ export function breakersOfCall(sql: Sql, time: number, chain: string, id: string
 }
 
 export function searchSlice({ sql }: Control, query: CallQuery): CallPage {
-  type Row = { time: number; chain: string; seq: number };
   const { since = 0, limit } = query;
   const top = placeOf(query.cursor, query.until);
   const oldest: Place = [since, "", 0];
