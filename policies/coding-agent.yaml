@@ -104,7 +104,7 @@ rules:
     when:
       args.command: { touches: *secrets, not: { command: [echo, printf] } }
       not:
-        args.command: { command: [grep, rg, git grep], matches: '(grep|rg)( +-\S+)* +["'']?\w+\.key\b' }
+        args.command: { command: [grep, rg, git grep], matches: '\w\.key["'']' }
       any:
         - args.command: { not: { contains: &open-ended [$, "`", "*", "?", "[", xargs, -exec, -delete] } }
         - args.command: { matches: '\B\.(env|ssh|aws|netrc|npmrc|remit)\b|\bid_(rsa|ecdsa|ed25519)\b' }
@@ -170,7 +170,7 @@ rules:
         - args.command:
             matches: '\b(sudo|doas|mkfs|fdisk|wipefs|shred|shutdown|reboot|crontab|destroy|prune|dropdb|remit|777)\b'
         - args.command:
-            matches: '\b(reset|clean|push|checkout|switch|restore)\b[^;&|\n]*\s(--(hard|force|mirror)|-[a-z]*f|\+|\.(\s|$))'
+            matches: ' --(hard|force|mirror)|(push|clean|checkout|switch) -[dx]*f|(checkout|restore|--) \.(\s|$)'
 
   - id: deleting-folders
     tool: *shells
@@ -184,7 +184,7 @@ rules:
             - "**/{dist,build,out,target,coverage,tmp,node_modules,.venv,venv,.next,.cache,.pytest_cache,__pycache__}/**"
       any:
         - args.command: { not: { contains: *open-ended } }
-        - args.command: { matches: '\brm\b[^;&|\n]*\s(-[a-zA-Z]*[rR]|--r)' }
+        - args.command: { matches: 'rm (-f )?-[-fv]*[rR]' }
 
   # Commands that a person sees each time
 
@@ -257,7 +257,8 @@ rules:
     when:
       args.command:
         command: [echo, printf, ls, stat, which, basename, dirname, realpath, seq, sleep]
-        matches: '\$\{?(!|\w*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|DATABASE_URL))'
+        contains: $
+        matches: 'KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|DATABASE_URL|\$\{!'
 
   - id: wide-commands
     tool: *shells
