@@ -44,9 +44,9 @@ export function ownFilesRefusal(ownFiles: Policy, call: CallParts): Refusal | un
 
 /** The path as given, where its links lead, and under the host's name for the project, which may be a link too. */
 function spellingsOf(path: string, root: string): string[] {
-  const real = existsSync(path) ? realpathSync(path) : path;
-  const realRoot = realpathSync(root) + sep;
-  const paths = [path, real];
+  const real = (name: string) => (existsSync(name) ? realpathSync(name) : name);
+  const realRoot = real(root) + sep;
+  const paths = [path, real(path)];
   const underRoot = paths
     .filter((each) => each.startsWith(realRoot))
     .map((each) => join(root, relative(realRoot, each)));
