@@ -14,6 +14,7 @@ import type { HookEvent } from "./event.js";
 import { hostedPolicy, isDeferred } from "./hosted-policy.js";
 import type { CodingAgent, Verdict } from "./hosts.js";
 import { ownFilesRefusal } from "./own-files.js";
+import { rewrittenPathRefusal } from "./rewritten-paths.js";
 import type { Setup } from "./setup.js";
 import { shellWord } from "./shell-word.js";
 import { keepTicket, takeTicket } from "./tickets.js";
@@ -55,7 +56,8 @@ export class HookGuard {
     let refused: Refusal | undefined;
     try {
       args = this.member("tool_input");
-      refused = ownFilesRefusal(ownFiles, { tool, args, context: caller.context });
+      refused =
+        ownFilesRefusal(ownFiles, { tool, args, context: caller.context }) ?? rewrittenPathRefusal(agent, event);
     } catch (error) {
       refused = jsonFault(error, "The call cannot be read.");
     }

@@ -99,6 +99,14 @@ test("nor by another name, where the project or the policy is a link", () => {
   }
 });
 
+test("a path that the host would rewrite is refused", () => {
+  const project = new Project({ "remit.yaml": ALLOW_ALL, "@types/a.ts": "" });
+  const action = (tool_name) => (file_path) =>
+    project.hook("gemini-cli", { tool_name, tool_input: { file_path, old_string: "a" } }).action;
+  expect(["@remit.yaml", "%72emit.yaml", "remit.yaml "].map(action("write_file"))).toEqual(["deny", "deny", "deny"]);
+  expect(["settings.json", "@types/a.ts"].map(action("replace"))).toEqual(["deny", "allow"]);
+});
+
 test("a module that holds no policy is refused", () => {
   const project = new Project();
   cpSync(join(ROOT, "dist/kernel.wasm"), project.path("bare.wasm"));
