@@ -8,6 +8,9 @@ import { Script } from "node:vm";
 /** Set by the build. V8 itself would take the code of any other program of the same length. */
 declare const REMIT_BUILD: string;
 
+/** V8 stores only functions that have run, so each of the first runs adds its own. The file's last byte counts them. */
+const RUNS_STORED = 20;
+
 const program = join(__dirname, "hook-program.js");
 const codeFile = join(__dirname, `hook-${REMIT_BUILD.slice(0, 16)}-${process.versions.v8}.code`);
 
@@ -19,28 +22,22 @@ function storedCode(): Buffer | undefined {
   }
 }
 
-function storeCode(source: string): void {
-  const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
-  // Of every function, and not only of those that this event happened to need.
-  setFlagsFromString("--no-lazy");
-  const script = new Script(source);
-  setFlagsFromString("--lazy");
+function storeCode(script: Script, runs: number): void {
   const draft = `${codeFile}.${process.pid}`;
-  writeFileSync(draft, script.createCachedData(), { flush: true });
-  renameSync(draft, codeFile);
+  try {
+    accessSync(__dirname, constants.W_OK);
+    writeFileSync(draft, Buffer.concat([script.createCachedData(), Buffer.of(runs)]), { flush: true });
+    renameSync(draft, codeFile);
+  } catch {
+    // Where Remit's folder cannot be written, the hook is only slower.
+  }
 }
 
 try {
-  const source = readFileSync(program, "utf8");
-  const script = new Script(source, { filename: program, cachedData: storedCode() });
-  if (script.cachedDataRejected !== false) {
-    try {
-      accessSync(__dirname, constants.W_OK);
-      storeCode(source);
-    } catch {
-      // Where Remit's folder cannot be written, the hook is only slower.
-    }
-  }
+  const stored = storedCode();
+  const script = new Script(readFileSync(program, "utf8"), { filename: program, cachedData: stored?.subarray(0, -1) });
+  const runs = (!script.cachedDataRejected && stored?.at(-1)) || 0;
+  if (runs < RUNS_STORED) process.on("exit", () => storeCode(script, runs + 1));
   script.runInThisContext()(require, __dirname, () => import("./hook-compile.js" as string));
 } catch (error) {
   console.error(`Remit blocked the call, as its hook could not start: ${(error as Error).message}`);

@@ -39,6 +39,8 @@ export function buildHook() {
       outfile: "dist/hook-program.js",
       banner: { js: "(function (require, __dirname, importCompiler) {" },
       footer: { js: "})" },
+      minify: true,
+      lineLimit: 120,
       plugins: [bundleLibsql],
     });
     for (const name of readdirSync("dist")) if (name.endsWith(".code")) rmSync(`dist/${name}`);

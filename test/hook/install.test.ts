@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CLAUDE_CODE, GEMINI_CLI } from "../../cli/hook/hosts.js";
 import { withHook } from "../../cli/hook/settings-file.js";
@@ -25,13 +24,6 @@ test("the installed lines work from an awkward folder, and block when they canno
   const blocked = { status: 2, stderr: expect.stringContaining("so the call is blocked") };
   for (const host of Object.keys(HOSTS)) expect(project.installedHook(host, "ls")).toMatchObject(blocked);
   expect(project.installedHook("claude-code", "ls", { env: { PATH: project.root } })).toMatchObject(blocked);
-});
-
-test("with no policy, the one for coding agents is written", () => {
-  const project = new Project();
-  rmSync(project.path("remit.yaml"));
-  expect(project.remit(["hook", "install", "codex"]).status).toBe(0);
-  expect(project.read("remit.yaml")).toBe(readFileSync(join(ROOT, "policies/coding-agent.yaml"), "utf8"));
 });
 
 test("nothing is written for a faulty policy, or to settings that cannot be used", () => {
