@@ -31,7 +31,8 @@ export class Approvals {
   refusalOf(call: RecordedCall, { decision, escalations, binding }: Reading): Outcome | undefined {
     const { event, outcome } = call;
     if (decision.action !== "escalate") return undefined;
-    if (outcome.code === "rejected") return outcome;
+    const wasInboxFull = outcome.code === "limit_exceeded" && outcome.rule === null;
+    if (outcome.code === "rejected" || wasInboxFull) return outcome;
     const approvals = this.covering(call, binding).map(([, approval]) => approval);
     if (approvals.some(({ isRejected }) => isRejected)) {
       return refusal("rejected", "A reviewer rejected this call.", { rule: decision.rule });

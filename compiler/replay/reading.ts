@@ -3,7 +3,6 @@
 import type { Decision } from "../../runtime/decision.js";
 import { keyOf } from "../../runtime/guard/call/keys.js";
 import type { Refusal } from "../../runtime/guard/calls.js";
-import { objectOf } from "../../runtime/guard/json.js";
 import { type Amount, amountsOf } from "../../runtime/guard/limits/amounts.js";
 import type { Key } from "../../runtime/guard/session/intents.js";
 import { DEFAULT_SETTINGS } from "../../runtime/guard/settings.js";
@@ -12,6 +11,7 @@ import type { Limit, Manifest, RuleInfo } from "../../runtime/policy-info.js";
 import { type Candidate, type Doubt, doubtAbout, limitDoubts, ruleDoubt } from "./doubts.js";
 import { firstHidden, HIDDEN, hiddenPlaces, type Place, type TextParts } from "./hidden.js";
 import type { RecordedCall } from "./recorded.js";
+import { schemaFault } from "./schema.js";
 
 const STRICTEST_FIRST = ["block", "escalate", "allow"];
 
@@ -26,18 +26,18 @@ export interface Reading {
   doubts: { rules?: Doubt; key?: Doubt; limits: Doubt[] };
 }
 
-/** `sessionName` keeps a session's own counters apart from others'. */
+/** `ownCounters` keeps a session's own counters apart from others'. */
 export function readingOf(
   candidate: Candidate,
   manifest: Manifest,
   { event }: RecordedCall,
   parts: TextParts,
-  sessionName: string,
+  ownCounters: string,
 ): Reading {
   const { policy } = candidate;
   const hidden = hiddenPlaces(policy.json, parts);
   const count = (call: OpenCall, limits: Limit[]) =>
-    amountsOf(call, limits, (scope, names) => JSON.stringify([scope === "session" ? sessionName : "", ...names]));
+    amountsOf(call, limits, (scope, names) => JSON.stringify([scope === "session" ? ownCounters : "", ...names]));
 
   const uncounted = hidden.length > 0 ? limitDoubts(candidate, parts, hidden, count) : [];
   const limits = policy.info.limits.filter(({ id }) => !uncounted.some(({ rule }) => rule === id));
@@ -67,29 +67,27 @@ export function readingOf(
   const isKeyUnknown =
     !event.key && (hiddenKey || (idempotency?.kind === "header" && event.refusal?.code !== "invalid_call"));
 
-  const { code, field = "" } = reading.decision;
-  if (code === "invalid_args" && firstHidden([memberOf(field)], hidden) && event.decision?.code !== code) {
-    Object.assign(reading, pastTheSchema(policy, parts, hidden));
+  const hasHiddenArgs = hidden.some((place) => place.startsWith("args"));
+  let schemaDoubt: Doubt | undefined;
+  if (hasHiddenArgs && manifest.argsSchema) {
+    const fault = schemaFault(policy, parts, event.decision);
+    if (fault && "action" in fault) reading.decision = fault;
+    else if (fault) schemaDoubt = fault;
+    else if (reading.decision.code === "invalid_args") Object.assign(reading, pastTheSchema(policy, parts));
   }
   const isJudged = hidden.length > 0 && reading.decision.code !== "invalid_args";
   return {
     ...reading,
-    hasHiddenArgs: hidden.some((place) => place.startsWith("args")),
+    hasHiddenArgs,
     doubts: {
-      rules: isJudged ? ruleDoubt(candidate, parts, hidden) : undefined,
+      rules: schemaDoubt ?? (isJudged ? ruleDoubt(candidate, parts, hidden) : undefined),
       key: isKeyUnknown ? doubtAbout(null, hiddenKey ?? "the caller's idempotency key") : undefined,
       limits: uncounted,
     },
   };
 }
 
-/** The real values fitted a schema when the call was made, so only the other arguments are held against this one. */
-function pastTheSchema(policy: Policy, parts: TextParts, hidden: Place[]): Pick<Reading, "decision" | "escalations"> {
-  const shown = [...policy.json.members(parts.args ?? "{}")].filter(([name]) => !hidden.includes(`args.${name}`));
-  const fault = policy.inspect({ ...parts, args: objectOf(shown) }, (call) => call.check());
-  if (fault?.field?.startsWith("args.") && !firstHidden([memberOf(fault.field)], hidden)) {
-    return { decision: fault, escalations: [] };
-  }
+function pastTheSchema(policy: Policy, parts: TextParts): Pick<Reading, "decision" | "escalations"> {
   const decisions = policy.inspect(parts, (call) => call.walks()).map(({ decision }) => decision);
   const [decision] = STRICTEST_FIRST.flatMap((action) => decisions.filter((other) => other.action === action));
   const escalations = policy.info.rules.filter(({ id, action }) => action === "escalate" && id === decision?.rule);

@@ -21,6 +21,7 @@ export interface Replayed {
   answer: Outcome | Doubt;
 }
 
+const BY_STATE = ["limit_exceeded", "key_conflict", "outcome_unknown"];
 const NOT_RECORDED: Doubt = { rule: null, reason: "The call is too large to be read back from the trace." };
 
 export class Replayer {
@@ -46,7 +47,7 @@ export class Replayer {
     let scene = this.scenes.get(chain);
     if (!scene || header.type === "fresh") {
       const isCut = record.isCut && header.type !== "fresh";
-      const session = new ReplayedSession(this.candidate, `${record.line}`, header.time, isCut);
+      const session = new ReplayedSession(this.candidate, `${chain}`, `${record.line}`, header.time, isCut);
       scene = { session, unsettled: scene?.unsettled ?? new Map() };
     }
     if (record.isLast) this.scenes.delete(chain);
@@ -96,7 +97,7 @@ export class Replayer {
       parts,
       isFirstToRun ? readCall(policy.json, recordAt(this.sql, original.line)) : call,
     );
-    const reading = readingOf(this.candidate, manifest, call, parts, session.name);
+    const reading = readingOf(this.candidate, manifest, call, parts, session.ownCounters);
     const key = reading.key && !("code" in reading.key) ? reading.key : undefined;
     const holder = key && this.keys.holder(key, session, event.time);
     const repeatsUnseenCall = key && !holder && event.retryOf && !original;
@@ -115,12 +116,14 @@ export class Replayer {
 
   /**
    * While this very policy has decided everything just as it is replayed, the record knows what the replay cannot: the
-   * redacted values, and the order in which simultaneous calls reached a limit.
+   * redacted values, the order in which simultaneous calls reached a limit or a key, and how long keys were kept.
    */
   private heldAgainstRecord(answer: Outcome | Doubt, recorded: Outcome, session: ReplayedSession): Outcome | Doubt {
     if ("action" in answer) {
-      const lostRace = answer.code === "limit_exceeded" && recorded.action === "allow";
-      return lostRace && !this.hasDiverged ? recorded : answer;
+      const turnsOnState = [answer, recorded].some(
+        ({ action, code }) => action === "replayed" || BY_STATE.includes(code),
+      );
+      return turnsOnState && !this.hasDiverged ? recorded : answer;
     }
     const isAboutLimit = this.candidate.policy.info.limits.some(({ id }) => id === answer.rule);
     return (isAboutLimit ? this.hasDiverged : session.hasDiverged) ? answer : recorded;

@@ -33,6 +33,8 @@ export class ReplayedSession {
   constructor(
     private readonly candidate: Candidate,
     readonly name: string,
+    /** Differs after a fresh start, which renews limits per session but keeps keys. */
+    readonly ownCounters: string,
     private readonly started: number,
     /** Its beginning is not in the trace. */
     readonly isCut: boolean,

@@ -8,7 +8,7 @@ import type { TraceHeader } from "../../runtime/guard/trace/records.js";
 
 const PAGE_RECORDS = 200;
 const DATA_START = ',"data":{';
-const REPLAYED_TYPES = new Set(["call", "outcome", "approval", "note", "status", "fresh"]);
+const REPLAYED_TYPES = new Set(["call", "outcome", "approval", "note", "plan", "status", "fresh"]);
 /** See `momentOf`. */
 const MOMENTS_IN_A_MILLISECOND = 4;
 

@@ -67,6 +67,28 @@ describe("a redacted value", () => {
     }
   });
 
+  test("that broke the schema is not let through because its stand-in fits", async () => {
+    const policy = { ...base, tools: { pay: { ...pay, args: { properties: { pin: { maxLength: 12 } } } } } };
+    const lines = await payments(policy, { pin: "1".repeat(13) }, { pin: "1" });
+    expect(await replay(policy, lines)).toEqual({ calls: 2, changed: [], unjudged: [] });
+    expect(await replay(disguised(policy), lines)).toMatchObject({ changed: [], unjudged: [{ session: "s0" }] });
+  });
+
+  test("hides no fault beside it in an object, and leaves in doubt a fault of the list around it", async () => {
+    const lines = await payments(
+      base,
+      { to: { pin: 1, amount: 900 } },
+      { to: { pin: 1, amount: 5 } },
+      { all: [{ pin: 1 }, { pin: 2 }] },
+    );
+    const to = { required: ["pin"], properties: { pin: { type: "integer" }, amount: { maximum: 500 } } };
+    const args = { properties: { to, all: { uniqueItems: true } } };
+    expect(await replay({ ...base, tools: { pay: { ...pay, args } } }, lines)).toMatchObject({
+      changed: [{ session: "s0", after: { code: "invalid_args" } }],
+      unjudged: [{ session: "s2" }],
+    });
+  });
+
   test("does not put two cards on one counter, or under one key", async () => {
     const limits = [{ id: "card", tool: "pay", per: ["args.card"], max: 1 }];
     const { changed, unjudged } = await replay({ ...base, limits }, await trace);
@@ -142,6 +164,15 @@ test("what an operator stopped, and what could not be read, stays refused", asyn
     await call("pay", {});
   });
   expect(await replay(disguised(base), lines)).toEqual({ calls: 3, changed: [], unjudged: [] });
+});
+
+test("a call that found the session's inbox full stays refused", async () => {
+  const policy = withRule({ action: "escalate" });
+  const lines = await record(policy, tools, async ({ call }) => {
+    for (let amount = 0; amount < 200; amount++) await call("pay", { amount });
+    expect((await call("pay", {})).decision.code).toBe("limit_exceeded");
+  });
+  expect(await replay(disguised(policy), lines)).toEqual({ calls: 201, changed: [], unjudged: [] });
 });
 
 test("an approval stands only while it meets what the rule asks for", async () => {
