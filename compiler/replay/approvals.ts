@@ -11,11 +11,14 @@ interface Approval {
   votes: Vote[];
   expires: number;
   isRejected?: boolean;
-  /** The tool and arguments that it is for, or `null` if the call that asked for it would not have. */
-  binding?: string | null;
+  /** The tool and arguments that it is for. */
+  binding?: string;
+  /** In the replay: the call that asked for it would have asked too, and a call has used it up. */
+  isAsked?: boolean;
+  isSpent?: boolean;
 }
 
-/** One session's. One that was spent stays open until the replay spends it too. */
+/** One session's. Each is kept until it expires, or has been spent both in the trace and in the replay. */
 export class Approvals {
   private readonly open = new Map<string, Approval>();
 
@@ -33,7 +36,7 @@ export class Approvals {
     if (decision.action !== "escalate") return undefined;
     const wasInboxFull = outcome.code === "limit_exceeded" && outcome.rule === null;
     if (outcome.code === "rejected" || wasInboxFull) return outcome;
-    const approvals = this.covering(call, binding).map(([, approval]) => approval);
+    const approvals = this.usable(call, binding);
     if (approvals.some(({ isRejected }) => isRejected)) {
       return refusal("rejected", "A reviewer rejected this call.", { rule: decision.rule });
     }
@@ -51,20 +54,31 @@ export class Approvals {
     };
   }
 
+  /**
+   * Whether a call that its key or a limit turned away had been let by on earned autonomy or a host's word. The record
+   * does not say, so it follows from there being no approval to explain it.
+   */
+  wasWaived({ event, outcome }: RecordedCall, { binding }: Reading): boolean {
+    const gotPast = event.decision?.action === "escalate" && (!!event.retryOf || outcome.code === "limit_exceeded");
+    return gotPast && ![...this.open.values()].some((approval) => approval.binding === binding);
+  }
+
   /** `action` is what the call would have got. */
   follow(call: RecordedCall, { binding }: Reading, action: Outcome["action"]): void {
-    const asked = this.open.get(call.event.refusal?.approval ?? "");
-    if (asked && !asked.binding) asked.binding = action === "escalate" ? binding : null;
-    const spent = call.event.approval;
-    if (spent && this.open.get(spent)?.binding === null) this.open.delete(spent);
-    if (action === "allow") for (const [id] of this.covering(call, binding)) this.open.delete(id);
+    const { refusal, approval: spent = "" } = call.event;
+    const asked = this.open.get(refusal?.approval ?? "");
+    if (asked) Object.assign(asked, { binding, isAsked: asked.isAsked || action === "escalate" });
+    if (action === "allow") for (const approval of this.usable(call, binding)) approval.isSpent = true;
+    if (this.open.get(spent)?.isSpent) this.open.delete(spent);
   }
 
   /** A user's confirmation comes with its call, so no earlier call has asked for it. */
-  private covering({ event }: RecordedCall, binding: string): [string, Approval][] {
+  private usable({ event }: RecordedCall, binding: string): Approval[] {
     for (const [id, { expires }] of this.open) if (expires <= event.time) this.open.delete(id);
-    return [...this.open].filter(([id, approval]) =>
-      approval.binding === undefined ? id === event.approval : approval.binding === binding,
-    );
+    return [...this.open].flatMap(([id, approval]) => {
+      const covers =
+        approval.binding === undefined ? id === event.approval : approval.binding === binding && approval.isAsked;
+      return covers && !approval.isSpent ? approval : [];
+    });
   }
 }

@@ -9,7 +9,7 @@ import type { Key } from "../../runtime/guard/session/intents.js";
 import type { JsonReader } from "../../runtime/policy.js";
 import type { Manifest } from "../../runtime/policy-info.js";
 import { HIDDEN, type TextParts } from "./hidden.js";
-import type { Holder, Keys } from "./keys.js";
+import { type Holder, type Keys, steadyContextOf } from "./keys.js";
 import type { Limits } from "./limits.js";
 import type { Reading } from "./reading.js";
 import { partsOfRecord, type RecordedCall } from "./recorded.js";
@@ -48,6 +48,7 @@ export class Effects {
       line: call.line,
       session: session.name,
       args: key?.args ?? "",
+      context: steadyContextOf(call),
       reallyRan: verdict === "admitted",
     };
     session.remember(

@@ -5,7 +5,7 @@ import { refusal } from "../../runtime/guard/calls.js";
 import { COOLDOWN_RULE } from "../../runtime/guard/cooldown/versions.js";
 import type { Manifest, PolicyInfo } from "../../runtime/policy-info.js";
 import type { Doubt } from "./doubts.js";
-import { answerOfRetry, type Holder, hasSameArgs } from "./keys.js";
+import { answerOfRetry, type Holder, hasSameArgs, isJudgedAgain } from "./keys.js";
 import type { Limits } from "./limits.js";
 import type { Reading } from "./reading.js";
 import type { Outcome, RecordedCall } from "./recorded.js";
@@ -38,9 +38,7 @@ export function judge(given: Case): Outcome | Doubt {
       : undefined;
   const ownTwinAnswer = holder?.session === session.name ? twinAnswer : undefined;
 
-  // A session's own retry is judged again only if its context has changed, and then the record has a decision.
-  const isJudgedAgain = event.decision !== undefined && (event.retryOf !== undefined || recorded.action === "block");
-  if (ownTwinAnswer && isRetry && !(isJudgedAgain && holder.reallyRan)) return ownTwinAnswer;
+  if (ownTwinAnswer && isRetry && !isJudgedAgain(holder, call)) return ownTwinAnswer;
   if (session.halt && !(ownTwinAnswer && isRetry)) return session.halt;
   if (doubts.rules) return doubts.rules;
   if (decision.action === "block") return decision;
@@ -55,10 +53,8 @@ export function judge(given: Case): Outcome | Doubt {
   if (!Array.isArray(amounts)) return amounts;
   if (manifest.dryRun) return refusal("dry_run", "This tool is in a dry run.", { rule: decision.rule });
 
-  // When a key or a limit turned a call away, its record does not say whether a host or earned autonomy had let it by.
-  const hadConsent = event.decision?.action === "escalate" && (event.retryOf || recorded.code === "limit_exceeded");
   const wanting = standing ?? session.approvals.refusalOf(call, reading);
-  if (wanting && !hadConsent) return wanting;
+  if (wanting && !session.approvals.wasWaived(call, reading)) return wanting;
   const turnedAway = twinAnswer ?? limits.check(amounts, event.time);
   return (
     turnedAway ??

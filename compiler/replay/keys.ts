@@ -3,6 +3,7 @@
 import { type Effect, refusal } from "../../runtime/guard/calls.js";
 import type { Sql } from "../../runtime/guard/ports.js";
 import type { Key } from "../../runtime/guard/session/intents.js";
+import { HIDDEN } from "./hidden.js";
 import { type Outcome, REPLAYED, type RecordedCall } from "./recorded.js";
 import type { ReplayedSession } from "./session.js";
 
@@ -13,6 +14,7 @@ export interface Holder {
   outcomeLine?: number;
   session: string;
   args: string;
+  context: string;
   /** It was admitted when the trace was made, too. */
   reallyRan: boolean;
   effect?: Exclude<Effect, "not_run">;
@@ -57,6 +59,18 @@ export function hasSameArgs(holder: Holder, key: Key, { event }: RecordedCall, h
   if (!hasHiddenArgs || !holder.reallyRan) return true;
   if (key.isShared) return event.refusal?.code !== "key_conflict";
   return event.retryOf !== undefined || event.key === undefined;
+}
+
+export function steadyContextOf({ context = "" }: RecordedCall): string {
+  return context.replace(/,"now":"[^"]*"\}$/, "}");
+}
+
+/** A session's own retry is judged again only if its context has changed. Of a redacted one, the record tells. */
+export function isJudgedAgain(holder: Holder, call: RecordedCall): boolean {
+  if (holder.context !== steadyContextOf(call)) return true;
+  const { event, outcome } = call;
+  const wasJudgedAgain = event.decision !== undefined && (event.retryOf !== undefined || outcome.action === "block");
+  return holder.context.includes(HIDDEN) && holder.reallyRan && wasJudgedAgain;
 }
 
 /** The answer to a call with its holder's arguments. One that was still running would have been waited for. */

@@ -7,7 +7,7 @@ import { Effects, type Scene } from "./effects.js";
 import { factsFor } from "./facts.js";
 import { HIDDEN, type TextParts } from "./hidden.js";
 import { judge } from "./judge.js";
-import { Keys } from "./keys.js";
+import { isJudgedAgain, Keys } from "./keys.js";
 import { Limits } from "./limits.js";
 import { readingOf } from "./reading.js";
 import { type Outcome, partsOfRecord, type RecordedCall, readCall } from "./recorded.js";
@@ -89,17 +89,19 @@ export class Replayer {
       context,
       history: session.history(lists.running.filter(isRunning), lists.plan),
     };
+    const readWithFactsAt = (line: number) => {
+      const source = line === call.line ? call : readCall(policy.json, recordAt(this.sql, line));
+      parts.facts = factsFor(policy, manifest, parts, source);
+      return readingOf(this.candidate, manifest, call, parts, session.ownCounters);
+    };
     // A plain retry makes no lookups. If its first call would not have run, that call's facts still hold.
-    const isFirstToRun = original && !original.ran && !event.lookups;
-    parts.facts = factsFor(
-      policy,
-      manifest,
-      parts,
-      isFirstToRun ? readCall(policy.json, recordAt(this.sql, original.line)) : call,
-    );
-    const reading = readingOf(this.candidate, manifest, call, parts, session.ownCounters);
+    let reading = readWithFactsAt(original && !original.ran && !event.lookups ? original.line : call.line);
     const key = reading.key && !("code" in reading.key) ? reading.key : undefined;
     const holder = key && this.keys.holder(key, session, event.time);
+    // The guard judges a session's own retry on the facts as they were before the first call changed them.
+    if (holder?.session === session.name && holder.args === key?.args && isJudgedAgain(holder, call)) {
+      reading = readWithFactsAt(holder.line);
+    }
     const repeatsUnseenCall = key && !holder && event.retryOf && !original;
     const given = { info: policy.info, manifest, call, session, reading, holder, limits: this.limits };
     const answer = this.heldAgainstRecord(repeatsUnseenCall ? recorded : judge(given), recorded, session);

@@ -22,6 +22,7 @@ p, ul { max-width: 50rem; margin: .6rem 0 }
 li { margin: .35rem 0 }
 nav { display: flex; flex-wrap: wrap; gap: .3rem 1.25rem; margin: 1.25rem 0 0 }
 a { color: var(--link) }
+td a { display: inline-block }
 small { color: var(--faint); font-size: .87em }
 code { padding: .05em .3em; border-radius: 4px; background: var(--shade); font: .87em ui-monospace, monospace; white-space: pre-wrap }
 table { width: 100%; margin: .6rem 0; border-collapse: collapse; table-layout: fixed }

@@ -1,5 +1,5 @@
 // The same traffic goes through two real guards. Replaying the first's trace under the second's policy must show exactly
-// the calls on which they differ. `REMIT_FUZZ=20` tries twenty times as much traffic.
+// the calls on which they differ. `REMIT_RUNS=20` tries twenty times as much traffic.
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -165,9 +165,17 @@ test.each([
     const { changed, unjudged } = await replay(shop(change), first.lines);
     const indexOf = ({ id }) => first.results.findIndex((result) => result?.id === id);
     const expected = second.results.flatMap(({ action, decision }, index) =>
-      action === first.results[index].action ? [] : describe(index, { ...decision, action }),
+      action === first.results[index].action || unjudged.map(indexOf).includes(index)
+        ? []
+        : describe(index, { ...decision, action }),
     );
-    expect(unjudged).toEqual([]);
+    // The one thing that this trace cannot tell is what a read would have returned, had it run.
+    const followsNewRead = ({ session, time }) =>
+      changed.some(
+        (call) =>
+          call.tool === "order" && call.after.action === "allow" && call.session === session && call.time < time,
+      );
+    expect(unjudged.filter((call) => call.group.rule !== "snooping" || !followsNewRead(call))).toEqual([]);
     expect(changed.map((call) => describe(indexOf(call), call.after))).toEqual(expected);
     differences += expected.length;
   }
