@@ -2,6 +2,7 @@
 
 import { isSatisfied, neededText } from "../../runtime/guard/approvals/quorum.js";
 import { refusal } from "../../runtime/guard/calls.js";
+import { sessionOfId } from "../../runtime/guard/names.js";
 import type { ApprovalEvent } from "../../runtime/guard/trace/records.js";
 import type { Vote } from "../../runtime/guard/views.js";
 import type { Reading } from "./reading.js";
@@ -59,7 +60,11 @@ export class Approvals {
    * does not say, so it follows from there being no approval to explain it.
    */
   wasWaived({ event, outcome }: RecordedCall, { binding }: Reading): boolean {
-    const gotPast = event.decision?.action === "escalate" && (!!event.retryOf || outcome.code === "limit_exceeded");
+    // A session's own key, and an amount that is over a cap by itself, are refused before anyone is asked.
+    const metOthersKey = event.retryOf !== undefined && sessionOfId(event.retryOf) !== sessionOfId(event.id);
+    const metCounter =
+      outcome.code === "limit_exceeded" && (!!event.refusal?.retryAfterMs || outcome.reason.includes(" in all."));
+    const gotPast = event.decision?.action === "escalate" && (metOthersKey || metCounter);
     return gotPast && ![...this.open.values()].some((approval) => approval.binding === binding);
   }
 

@@ -201,6 +201,38 @@ test("a user's confirmation, and a host that asks its user, stand too", async ()
   expect(await replay(disguised(policy), lines)).toEqual({ calls: 2, changed: [], unjudged: [] });
 });
 
+test("a call that a host let by, and a limit or another session's key then turned away, does not change", async () => {
+  const keyed = {
+    ...base,
+    tools: { pay: { ...pay, idempotency: ["args.amount"] } },
+    limits: [{ id: "all", tool: "pay", max: 1, window: "1h" }],
+  };
+  const policy = withRule({ action: "escalate" }, keyed);
+  const lines = await record(policy, tools, async ({ guard }) => {
+    const admit = (amount, session) =>
+      guard.admit({ tool: "pay", args: { amount }, context: { session }, hostAsksUser: true });
+    await guard.settle({ ticket: (await admit(1, "a")).ticket, context: { session: "a" }, result: {} });
+    expect([(await admit(1, "b")).replayed, (await admit(2, "b")).decision.code]).toEqual([true, "limit_exceeded"]);
+  });
+  expect(await replay(disguised(policy), lines)).toEqual({ calls: 3, changed: [], unjudged: [] });
+});
+
+test("a call that met its own session's key was never approved, so it needs a person once that key is another's", async () => {
+  const keyed = (more) => ({ ...base, tools: { pay: { ...pay, idempotency: ["args.case"] } }, ...more });
+  const ask = { id: "large", tool: "pay", action: "escalate", when: { "args.amount": { gt: 5 } } };
+  const lines = await record(keyed({ rules: [ask, allow] }), tools, async ({ call }) => {
+    for (const [amount, session] of [
+      [1, "a"],
+      [2, "b"],
+      [9, "a"],
+    ])
+      await call("pay", { case: 1, amount }, session);
+  });
+  const notOne = { tool: "pay", action: "block", when: { "args.amount": 1 } };
+  const { changed } = await replay(keyed({ rules: [notOne, ask, allow] }), lines);
+  expect(changed.map(({ after }) => after.action)).toEqual(["block", "allow", "escalate"]);
+});
+
 test("a retry would pay again without its key", async () => {
   const lines = await payments(
     { ...base, tools: { pay: { ...pay, idempotency: ["args.amount"] } } },
