@@ -56,7 +56,7 @@ async function replay(policyPath: string, tracePath: string, { all, strict, test
       for (const id of test) {
         const found = picked.find(({ call }) => call.event.id === id);
         if (!found)
-          throw new UsageError(`${name} holds no call with the id ${printable(id)}`, "`remit calls list` shows ids");
+          throw new UsageError(`${name} holds no call with the id ${printable(id)}`, "`remit calls search` shows ids");
         if (found.call.args === undefined) throw new UsageError(`the arguments of ${printable(id)} were not recorded`);
       }
       if (test.length > 0) print(testDocument(policy, policyPath, picked));
