@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { type Command, Option } from "commander";
 import { testDocument } from "../../compiler/replay/as-test.js";
@@ -9,6 +8,7 @@ import { TraceError } from "../../compiler/replay/trace.js";
 import { printAsJson, printForPeople } from "../replay/print.js";
 import { examples } from "../support/examples.js";
 import { markFailed, UsageError } from "../support/failure.js";
+import { traceLines } from "../support/lines.js";
 import { print } from "../support/output.js";
 import { openChecked, readYamlPolicy } from "../support/policy-file.js";
 import { printable } from "../support/text.js";
@@ -49,8 +49,7 @@ async function replay(policyPath: string, tracePath: string, { all, strict, test
   const input = await openTrace(tracePath);
   const name = tracePath === "-" ? "standard input" : tracePath;
   try {
-    const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
-    await withReplay({ policy, checked }, lines, test, async (replayed) => {
+    await withReplay({ policy, checked }, traceLines(input), test, async (replayed) => {
       const { findings, picked } = replayed;
       if (strict && findings.changes().length + findings.doubts().length > 0) markFailed();
       for (const id of test) {

@@ -98,4 +98,14 @@ export const PAST_LIMITS = [
       files: { "trace.jsonl": HUGE },
     }),
   ],
+  [
+    "the same in a replay",
+    /64 MiB/,
+    () => ({ args: ["replay", "policy.yaml"], files: { "policy.yaml": rule() }, input: HUGE }),
+  ],
+  [
+    "a hook's event of 100 MiB",
+    /MiB/,
+    () => ({ args: ["hook", "claude-code", "policy.yaml"], files: { "policy.yaml": rule() }, input: HUGE }),
+  ],
 ];
