@@ -5,6 +5,8 @@ import type { Manifest } from "../../policy-info.js";
 import type { Effect, ToolAnswer, ToolReply } from "../calls.js";
 
 const LONGEST_REASON = 1000;
+/** What a read returns beyond this is not worth keeping for ever. */
+const LONGEST_READ_RECORDED = 16 * 1024;
 
 /** A reply as the policy sees it: JSON, or else text. Nothing for what starts as JSON and cannot be read. */
 export function resultOf(policy: Policy, { result, body }: ToolReply): string | undefined {
@@ -17,7 +19,7 @@ export function resultOf(policy: Policy, { result, body }: ToolReply): string | 
 export interface Reading {
   effect: Effect;
   result?: string;
-  /** Redacted: the result, or why there is none. */
+  /** Redacted: the result, if it is to be recorded, or why there is none. */
   shownResult?: string;
   reason?: string;
 }
@@ -35,6 +37,7 @@ export function readAnswer(policy: Policy, manifest: Manifest, parts: CallParts,
     const isTurnedAway = status >= 400 && status < 500 && status !== 408 && status !== 409;
     const didNothing = isTurnedAway || (manifest.refused !== undefined && call.value(manifest.refused) === "true");
     const effect = didNothing ? "not_run" : isError ? "unknown" : "done";
-    return { effect, result, shownResult: call.redacted("result") };
+    const isTooLong = manifest.class === "observe" && (result?.length ?? 0) > LONGEST_READ_RECORDED;
+    return { effect, result, shownResult: isTooLong ? undefined : call.redacted("result") };
   });
 }

@@ -15,8 +15,6 @@ import type { OutcomeEvent } from "../trace/records.js";
 import type { Dispatched } from "./dispatch.js";
 import { type Reading, readAnswer } from "./result.js";
 
-/** What a read returns beyond this is not worth keeping for ever. */
-const LONGEST_READ_RECORDED = 16 * 1024;
 /** From a proxy that gave up, while the tool behind it may work on. */
 const GATEWAY_FAILURES = [408, 502, 504];
 
@@ -84,15 +82,10 @@ function recordOutcome(session: Session, call: Dispatched, answer: ToolAnswer, r
   finishStep(session, id, isRead && effect === "unknown" ? "not_run" : effect, { json: policy.json, hashKey, result });
   session.tally.active = session.now;
 
-  const isKept = shownResult !== undefined && (!isRead || shownResult.length <= LONGEST_READ_RECORDED);
   if (reply) Object.assign(event, { status: reply.status, isError: reply.isError || undefined });
-  if (reply && !isKept) event.omitted = reply.body.length;
+  if (reply && shownResult === undefined) event.omitted = reply.body.length;
   const isHarmless = reply?.needsInput || (answer.kind === "not_sent" && answer.field !== undefined);
-  session.record(
-    event,
-    { result: isKept ? shownResult : undefined, remembered },
-    isHarmless ? { isHarmless } : undefined,
-  );
+  session.record(event, { result: shownResult, remembered }, isHarmless ? { isHarmless } : undefined);
   if (effect !== "done") noticeFailure(session, call);
   if (reply?.needsInput && effect === "not_run" && call.approval) {
     reopenApproval(session, call.approval, parts as ExactCall);
