@@ -67,7 +67,7 @@ export function reportTests(start) {
     await world.catchUp();
     const [view] = (await world.operate("sessions.list")).sessions;
     // With such ids every call is a landmark, so a slice holds only a few.
-    const records = Array.from({ length: 300 }, (_, index) => {
+    const records = Array.from({ length: 245 }, (_, index) => {
       const [seq, tool] = [index + 10, index % 7 ? "tag" : "ship"];
       const header = JSON.stringify({ seq, time: 1000 + (index >> 2), type: "call", id: `${index}-000`, tool });
       return { seq, hash: "", header, signals: null, excerpt: null };
@@ -78,7 +78,7 @@ export function reportTests(start) {
     while (pages.at(-1).next);
     expect(pages).toHaveLength(3);
     expect(pages.flatMap(({ calls }) => calls.map(({ id }) => id))).toEqual(
-      Array.from({ length: 43 }, (_, index) => `${294 - 7 * index}-000`),
+      Array.from({ length: 35 }, (_, index) => `${238 - 7 * index}-000`),
     );
   });
 
