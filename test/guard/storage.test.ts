@@ -61,7 +61,7 @@ test("the index of calls keeps only the latest, so that Control never fills with
     const id = `call_${seq}_00${seq % 3}`;
     feedCalls({ sql }, "chain", [{ type: "call", id, seq, time: seq >> 2, tool: "t", signals: {}, excerpt: "" }]);
   }
-  const kept = sql.query("SELECT count(*) AS count, min(seq) AS oldest FROM calls");
+  const kept = sql.query("SELECT count(*) AS count, min(view ->> 'seq') AS oldest FROM calls");
   expect(kept).toEqual([{ count: 3 * LANDMARKS_KEPT, oldest: 3 * LANDMARKS_KEPT + 1 }]);
 });
 

@@ -53,7 +53,7 @@ export function adoptBreakers({ sql }: Control, state: ControlState, breakers: B
   state.terms.openBreakers = state.terms.openBreakers?.filter((open) => breakers.some(({ id }) => id === open));
 }
 
-export function feedBreakers(control: Control, chain: string, records: FedRecord[], state: ControlState): void {
+export function feedBreakers(control: Control, _chain: string, records: FedRecord[], state: ControlState): void {
   const { sql } = control;
   const breakers = new Map(load(sql).map((breaker) => [breaker.id, breaker]));
   if (breakers.size === 0) return;
@@ -63,7 +63,7 @@ export function feedBreakers(control: Control, chain: string, records: FedRecord
     if (record.type !== "call" && record.type !== "outcome") continue;
     const time = record.type === "outcome" ? (record.admitted ?? 0) : record.time;
     const signals = admitted.get(record.id);
-    for (const [id, amount] of (signals ? signals.breakers : breakersOfCall(sql, time, chain, record.id)) ?? []) {
+    for (const [id, amount] of (signals ? signals.breakers : breakersOfCall(sql, time, record.id)) ?? []) {
       const breaker = breakers.get(id);
       if (!breaker || breaker.tripped || time < breaker.since) continue;
       changed.add(breaker);

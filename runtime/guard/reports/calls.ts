@@ -4,7 +4,7 @@
 import type { Control } from "../control/control.js";
 import type { Sql, SqlValue } from "../ports.js";
 import type { FedRecord, Signals } from "../trace/signals.js";
-import { cursorAt, type Place, placeOf } from "./cursor.js";
+import { cursorAt, placeOf } from "./cursor.js";
 import type { CallPage, CallView, Ruling } from "./views.js";
 
 /** Ids end in random digits, so one call in 4,096 is a landmark. They mark off slices without anything being counted. */
@@ -17,14 +17,21 @@ const LONGEST_REASON_SHOWN = 300;
 const ARGS_START = '{"args":'.length;
 const CONTEXT_GAP = ',"context":'.length;
 
-const BETWEEN = "(time, chain, seq) < (?, ?, ?) AND (time, chain, seq) >= (?, ?, ?)";
-const NEWEST_FIRST = "ORDER BY time DESC, chain DESC, seq DESC";
+/** A row's key is its millisecond and then its turn in it. It passes 2^53, so only SQL works it out. */
+const TURN_BITS = 20;
+const LAST_TURN = 2 ** TURN_BITS - 1;
+const LAST_TIME = 2 ** (63 - TURN_BITS) - 1;
+const PLACE = `(? << ${TURN_BITS} | ?)`;
+const TIME_AND_TURN = `place >> ${TURN_BITS} AS time, place & ${LAST_TURN} AS turn`;
+const AT_TIME = `place BETWEEN ? << ${TURN_BITS} AND (? << ${TURN_BITS} | ${LAST_TURN})`;
+const BETWEEN = `place < ${PLACE} AND place >= ${PLACE}`;
 
+const TABLES = ["calls", "landmarks"];
 const EXACT_FILTERS = ["tool", "rule", "action", "code", "session", "agent", "model"] as const;
 const FLAGGED = tagOf("flagged");
 const DIFFERS = tagOf("differs");
 
-type Row = { time: number; chain: string; seq: number };
+type Row = { time: number; turn: number };
 
 export interface CallQuery extends Partial<Record<(typeof EXACT_FILTERS)[number], string>> {
   text?: string;
@@ -43,7 +50,7 @@ export function rulingOf({ verdict, decision, refusal, approval, earned, signals
   return signals.rule ? { ...ruling, action: wasLetThrough ? "allow" : "escalate", rule: signals.rule } : ruling;
 }
 
-export function feedCalls({ sql }: Control, chain: string, records: FedRecord[]): void {
+export function feedCalls({ sql }: Control, _chain: string, records: FedRecord[]): void {
   const fresh = new Map<string, { view: CallView; record: FedRecord<"call"> }>();
   for (const record of records) {
     if (record.type === "call") fresh.set(record.id, { view: viewOf(record), record });
@@ -52,58 +59,58 @@ export function feedCalls({ sql }: Control, chain: string, records: FedRecord[])
     const call = fresh.get(record.id);
     if (call) Object.assign(call.view, change);
     else {
+      const time = record.admitted ?? 0;
       sql.query(
-        "UPDATE calls SET view = json_patch(view, ?), tags = tags || ? WHERE time = ? AND chain = ? AND id = ?",
-        ...[JSON.stringify(change), record.type === "flag" ? FLAGGED : "", record.admitted ?? 0, chain, record.id],
+        `UPDATE calls SET view = json_patch(view, ?), tags = tags || ? WHERE ${AT_TIME} AND id = ?`,
+        ...[JSON.stringify(change), record.type === "flag" ? FLAGGED : "", time, time, record.id],
       );
     }
   }
   for (const { view, record } of fresh.values()) {
     const { breakers } = record.signals;
+    const latest = `SELECT max(place) FROM calls WHERE ${AT_TIME}`;
     sql.query(
-      "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[view.time, chain, view.seq, view.id, tagsOf(view), searchedText(view, record)],
+      `INSERT OR IGNORE INTO calls VALUES (coalesce((${latest}) + 1, ? << ${TURN_BITS}), ?, ?, ?, ?, ?)`,
+      ...[view.time, view.time, view.time, view.id, tagsOf(view), searchedText(view, record)],
       ...[breakers ? JSON.stringify(breakers) : null, JSON.stringify(view)],
     );
     if (view.id.endsWith(LANDMARK_ENDING)) {
-      sql.query("INSERT OR IGNORE INTO landmarks VALUES (?, ?, ?)", view.time, chain, view.seq);
-      dropOldest(sql);
+      sql.query(`INSERT OR IGNORE INTO landmarks ${latest}`, view.time, view.time);
+      const edge = `SELECT place FROM landmarks ORDER BY place DESC LIMIT 1 OFFSET ${LANDMARKS_KEPT}`;
+      for (const table of TABLES) sql.query(`DELETE FROM ${table} WHERE place <= (${edge})`);
     }
   }
 }
 
-/** Their records stay in their sessions' traces. */
-function dropOldest(sql: Sql): void {
-  const edge = `SELECT time, chain, seq FROM landmarks ${NEWEST_FIRST} LIMIT 1 OFFSET ${LANDMARKS_KEPT}`;
-  for (const { time, chain, seq } of sql.query<Row>(edge)) {
-    sql.query("DELETE FROM calls WHERE (time, chain, seq) <= (?, ?, ?)", time, chain, seq);
-    sql.query("DELETE FROM landmarks WHERE (time, chain, seq) <= (?, ?, ?)", time, chain, seq);
-  }
+export function forgetCalls(sql: Sql, until: number): void {
+  for (const table of TABLES) sql.query(`DELETE FROM ${table} WHERE place <= ${PLACE}`, until, LAST_TURN);
 }
 
 /** The breakers that watched a call which is already in the index. */
-export function breakersOfCall(sql: Sql, time: number, chain: string, id: string): Signals["breakers"] {
-  const query = "SELECT breakers FROM calls WHERE time = ? AND chain = ? AND id = ?";
-  return JSON.parse(sql.query<{ breakers: string | null }>(query, time, chain, id)[0]?.breakers ?? "[]");
+export function breakersOfCall(sql: Sql, time: number, id: string): Signals["breakers"] {
+  const query = `SELECT breakers FROM calls WHERE ${AT_TIME} AND id = ?`;
+  return JSON.parse(sql.query<{ breakers: string | null }>(query, time, time, id)[0]?.breakers ?? "[]");
 }
 
 export function searchSlice({ sql }: Control, query: CallQuery): CallPage {
   const { since = 0, limit } = query;
-  const top = placeOf(query.cursor, query.until);
-  const oldest: Place = [since, "", 0];
+  const [time, , turn] = placeOf(query.cursor, query.until);
+  const top = [Math.min(time, LAST_TIME), Math.min(turn, LAST_TURN)];
+  const oldest = [Math.min(since, LAST_TIME), 0];
   const [edge] = sql.query<Row>(
-    `SELECT time, chain, seq FROM landmarks WHERE ${BETWEEN} ${NEWEST_FIRST} LIMIT 1 OFFSET ${LANDMARKS_A_SLICE - 1}`,
+    `SELECT ${TIME_AND_TURN} FROM landmarks WHERE ${BETWEEN} ORDER BY place DESC LIMIT 1 OFFSET ${LANDMARKS_A_SLICE - 1}`,
     ...[...top, ...oldest],
   );
-  const bottom = edge ? [edge.time, edge.chain, edge.seq] : oldest;
+  const bottom = edge ? [edge.time, edge.turn] : oldest;
   const conditions = conditionsOf(query);
   const where = [BETWEEN, ...conditions.map(([text]) => text)].join(" AND ");
   const rows = sql.query<Row & { view: string }>(
-    `SELECT time, chain, seq, view FROM calls WHERE ${where} ${NEWEST_FIRST} LIMIT ?`,
+    `SELECT ${TIME_AND_TURN}, view FROM calls WHERE ${where} ORDER BY place DESC LIMIT ?`,
     ...[...top, ...bottom, ...conditions.map(([, value]) => value), limit + 1],
   );
   const last = rows.length > limit ? rows[limit - 1] : edge;
-  return { calls: rows.slice(0, limit).map(({ view }) => JSON.parse(view)), next: last && cursorAt(last) };
+  const next = last && cursorAt({ time: last.time, chain: "", seq: last.turn });
+  return { calls: rows.slice(0, limit).map(({ view }) => JSON.parse(view)), next };
 }
 
 function conditionsOf(query: CallQuery): [string, SqlValue][] {

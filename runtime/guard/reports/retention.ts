@@ -1,6 +1,7 @@
 import type { Control } from "../control/control.js";
 import { CONTROL_CHAIN } from "../trace/export.js";
 import type { FedRecord } from "../trace/signals.js";
+import { forgetCalls } from "./calls.js";
 import { BUCKET_MS } from "./tallies.js";
 
 /** Every session reports when it deletes old records, so the indexes follow the trace with no alarm of their own. */
@@ -8,8 +9,7 @@ export function feedRetention({ sql, host }: Control, _chain: string, records: F
   const { traceRetentionMs } = host.settings;
   if (traceRetentionMs === undefined || !records.some(({ type }) => type === "expired")) return;
   const until = host.clock.now() - traceRetentionMs;
-  sql.query("DELETE FROM calls WHERE time <= ?", until);
-  sql.query("DELETE FROM landmarks WHERE time <= ?", until);
+  forgetCalls(sql, until);
   sql.query("DELETE FROM model_tallies WHERE time <= ?", until);
   sql.query("DELETE FROM rule_tallies WHERE time <= ?", until - BUCKET_MS);
   sql.query("DELETE FROM limit_tallies WHERE time <= ?", until - BUCKET_MS);

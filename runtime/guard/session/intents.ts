@@ -10,10 +10,14 @@
 
 import type { Decision } from "../../decision.js";
 import type { Held } from "../ledger/holds.js";
+import { numberOfId } from "../names.js";
 import type { Sql } from "../ports.js";
 import { deleteBody, type StoredBody } from "../storage/bodies.js";
 
 export const MOST_AT_ONCE = 500;
+
+/** A call whose number is taken cannot write its intent, so it is refused as `unavailable` and touches no other's. */
+const WITH_ID = "number = ? AND id = ?";
 
 export interface Key {
   name: string;
@@ -86,7 +90,7 @@ export class Intents {
   ) {}
 
   get(id: string): Intent | undefined {
-    return this.select("id = ?", id)[0];
+    return this.select(WITH_ID, numberOfId(id), id)[0];
   }
 
   withKey(key: string): Intent[] {
@@ -109,20 +113,21 @@ export class Intents {
   save(intent: Intent): void {
     const { sql } = this;
     const { id, dispatch } = intent;
+    const row = [numberOfId(id), id];
     if (intent.state === "closed" && !intent.releasing) {
       for (const body of [intent.reply, dispatch?.facts, dispatch?.hosted?.parts]) deleteBody(sql, body);
-      sql.query("DELETE FROM intents WHERE id = ?", id);
+      sql.query(`DELETE FROM intents WHERE ${WITH_ID}`, ...row);
       return;
     }
     const [before, after, text] = [this.storedUnder.get(intent), indexed(intent), JSON.stringify(intent)];
     this.storedUnder.set(intent, after);
     if (!before) {
-      sql.query("INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?)", id, this.session, ...after, text);
+      sql.query("INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?)", ...row, this.session, ...after, text);
       return;
     }
     const isChanged = (_: unknown, index: number): boolean => before[index] !== after[index];
     const columns = ["key = ?, ", "ticket = ?, ", "due = ?, "].filter(isChanged).join("");
-    sql.query(`UPDATE intents SET ${columns}intent = ? WHERE id = ?`, ...after.filter(isChanged), text, id);
+    sql.query(`UPDATE intents SET ${columns}intent = ? WHERE ${WITH_ID}`, ...after.filter(isChanged), text, ...row);
   }
 
   private select(where: string, ...parameters: (string | number)[]): Intent[] {

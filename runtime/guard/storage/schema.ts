@@ -1,7 +1,8 @@
 // Every table, as the steps that build it. To change a format, add a step; never edit one that has been released.
 //
 // A Durable Object has a database to itself, and in Node all objects share one, so rows name their object either way.
-// Tables are WITHOUT ROWID and have few indexes, because each of those is another row written.
+// Each index is another row written, so there are few, and a table with a key of text is WITHOUT ROWID. In such a table
+// a row of over 1,000 bytes takes a whole page of 4,096, so those with a long row for each call have an integer key.
 
 import type { Sql } from "../ports.js";
 
@@ -11,8 +12,9 @@ type Migration = string[];
 const MIGRATIONS = {
   trace: [
     [
-      `CREATE TABLE records (chain TEXT, seq INTEGER, time INTEGER, hash TEXT, header TEXT, data TEXT, tally TEXT,
-        signals TEXT, PRIMARY KEY (chain, seq)) WITHOUT ROWID`,
+      "CREATE TABLE chains (number INTEGER PRIMARY KEY, name TEXT UNIQUE)",
+      `CREATE TABLE records (place INTEGER PRIMARY KEY, seq INTEGER, time INTEGER, hash TEXT, header TEXT, data TEXT,
+        tally TEXT, signals TEXT)`,
       "CREATE TABLE chunks (body TEXT, position INTEGER, text TEXT, PRIMARY KEY (body, position))",
       "CREATE TABLE acts (id TEXT PRIMARY KEY, result TEXT) WITHOUT ROWID",
     ],
@@ -29,8 +31,8 @@ const MIGRATIONS = {
   session: [
     [
       "CREATE TABLE sessions (name TEXT PRIMARY KEY, state TEXT) WITHOUT ROWID",
-      `CREATE TABLE intents (id TEXT PRIMARY KEY, session TEXT, key TEXT, ticket TEXT, due INTEGER, intent TEXT)
-        WITHOUT ROWID`,
+      `CREATE TABLE intents (number INTEGER PRIMARY KEY, id TEXT, session TEXT, key TEXT, ticket TEXT, due INTEGER,
+        intent TEXT)`,
       "CREATE INDEX intents_by_key ON intents (session, key) WHERE key IS NOT NULL",
       "CREATE INDEX intents_by_ticket ON intents (session, ticket) WHERE ticket IS NOT NULL",
       "CREATE INDEX intents_by_due ON intents (session, due) WHERE due IS NOT NULL",
@@ -64,9 +66,8 @@ const MIGRATIONS = {
   ],
   reports: [
     [
-      `CREATE TABLE calls (time INTEGER, chain TEXT, seq INTEGER, id TEXT, tags TEXT, text TEXT, breakers TEXT, view TEXT,
-        PRIMARY KEY (time, chain, seq)) WITHOUT ROWID`,
-      "CREATE TABLE landmarks (time INTEGER, chain TEXT, seq INTEGER, PRIMARY KEY (time, chain, seq)) WITHOUT ROWID",
+      "CREATE TABLE calls (place INTEGER PRIMARY KEY, id TEXT, tags TEXT, text TEXT, breakers TEXT, view TEXT)",
+      "CREATE TABLE landmarks (place INTEGER PRIMARY KEY)",
       `CREATE TABLE actions (time INTEGER, chain TEXT, seq INTEGER, actor TEXT, view TEXT,
         PRIMARY KEY (time, chain, seq)) WITHOUT ROWID`,
       `CREATE TABLE rule_tallies (time INTEGER, rule TEXT, allowed INTEGER, escalated INTEGER, blocked INTEGER,

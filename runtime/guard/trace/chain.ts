@@ -2,7 +2,7 @@
 
 import { sha256 } from "../crypto.js";
 import { objectOf } from "../json.js";
-import type { Sql } from "../ports.js";
+import type { Sql, SqlValue } from "../ports.js";
 import { deleteBody, loadBody, storeBody } from "../storage/bodies.js";
 import { type ChainHead, EMPTY_CHAIN, type TraceData, type TraceHeader } from "./records.js";
 import { type FedRecord, fedRecordOf, type ReportedRecord, type Signals } from "./signals.js";
@@ -12,6 +12,11 @@ const PAGE_RECORDS = 500;
 const PAGE_LENGTH = 1 << 20;
 /** How much of a call's data can be searched. */
 const EXCERPT_LENGTH = 2000;
+
+/** A record's key is its chain's number and then its `seq`. It can pass 2^53, so only SQL works it out. */
+const PLACE = "((SELECT number FROM chains WHERE name = ?) << 32 | ?)";
+const STRETCH = `place > ${PLACE} AND place <= ${PLACE}`;
+const MAX_SEQ = 2 ** 32 - 1;
 
 interface Row extends ChainHead {
   header: string;
@@ -24,6 +29,8 @@ export interface PageRequest {
   /** Only records with this correlation id, or of the call with this id. */
   correlation?: string;
 }
+
+type Stretch = Partial<Pick<PageRequest, "after" | "through">>;
 
 export interface Page {
   lines: string[];
@@ -39,8 +46,7 @@ export class Chain {
 
   /** `tally` is whatever the owner stored beside its latest record. */
   head(): ChainHead & { tally?: string } {
-    const query = "SELECT seq, hash, tally FROM records WHERE chain = ? ORDER BY seq DESC LIMIT 1";
-    return this.sql.query<ChainHead>(query, this.name)[0] ?? EMPTY_CHAIN;
+    return this.select<ChainHead>("seq, hash, tally", {}, "ORDER BY place DESC LIMIT 1")[0] ?? EMPTY_CHAIN;
   }
 
   append(
@@ -56,26 +62,19 @@ export class Chain {
     const dataText = data && objectOf(Object.entries(data));
     const hash = sha256(previous.hash + restOfLine(header, dataText));
     const stored = dataText ? storeBody(this.sql, `${this.name}/${seq}`, dataText) : null;
-    const values = [
-      this.name,
-      seq,
-      time,
-      hash,
-      header,
-      stored,
-      tally ?? null,
-      signals ? JSON.stringify(signals) : null,
-    ];
-    this.sql.query("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...values);
+    const values = [seq, time, hash, header, stored, tally ?? null, signals ? JSON.stringify(signals) : null];
+    if (seq === 1) this.sql.query("INSERT OR IGNORE INTO chains (name) VALUES (?)", this.name);
+    this.sql.query(`INSERT INTO records VALUES (${PLACE}, ?, ?, ?, ?, ?, ?, ?)`, this.name, seq, ...values);
     return { seq, hash };
   }
 
-  page({ after, through = Number.MAX_SAFE_INTEGER, correlation }: PageRequest): Page {
+  page({ after, through, correlation }: PageRequest): Page {
     const page: Page = { lines: [], last: after };
-    const rows = this.sql.query<Row>(
-      `SELECT seq, hash, header, data FROM records WHERE chain = ? AND seq > ? AND seq <= ? AND instr(header, ?)
-        ORDER BY seq LIMIT ${PAGE_RECORDS}`,
-      ...[this.name, after, through, correlation === undefined ? "{" : JSON.stringify(correlation)],
+    const rows = this.select<Row>(
+      "seq, hash, header, data",
+      { after, through },
+      `AND instr(header, ?) ORDER BY place LIMIT ${PAGE_RECORDS}`,
+      correlation === undefined ? "{" : JSON.stringify(correlation),
     );
     let length = 0;
     for (const { seq, hash, header, data } of rows) {
@@ -92,37 +91,42 @@ export class Chain {
   /** What Control needs of the next records. */
   headers(after: number): ReportedRecord[] {
     const text = `coalesce((SELECT text FROM chunks WHERE body = substr(data, 2) AND position = 0), data)`;
-    return this.sql.query(
-      `SELECT seq, hash, header, signals, iif(instr(signals, '"lengths"'), substr(${text}, 1, ${EXCERPT_LENGTH}), NULL) AS excerpt
-        FROM records WHERE chain = ? AND seq > ? ORDER BY seq LIMIT ${PAGE_RECORDS}`,
-      ...[this.name, after],
-    );
+    const excerpt = `iif(instr(signals, '"lengths"'), substr(${text}, 1, ${EXCERPT_LENGTH}), NULL) AS excerpt`;
+    return this.select(`seq, hash, header, signals, ${excerpt}`, { after }, `ORDER BY place LIMIT ${PAGE_RECORDS}`);
   }
 
   /** The records of the call with this id. */
   about(id: string): FedRecord[] {
-    const query = "SELECT header, signals FROM records WHERE chain = ? AND instr(header, ?)";
-    return this.sql.query<ReportedRecord>(query, this.name, `"id":${JSON.stringify(id)}`).map(fedRecordOf);
+    const mention = `"id":${JSON.stringify(id)}`;
+    return this.select<ReportedRecord>("header, signals", {}, "AND instr(header, ?)", mention).map(fedRecordOf);
   }
 
   oldest(): TraceHeader[] {
-    const rows = this.sql.query<Row>("SELECT header FROM records WHERE chain = ? ORDER BY seq LIMIT 2", this.name);
-    return rows.map(({ header }) => JSON.parse(header));
+    return this.select<Row>("header", {}, "ORDER BY place LIMIT 2").map(({ header }) => JSON.parse(header));
   }
 
   /** Deletes the oldest records, up to a time and a position, and gives the last that it deleted. */
   deleteOldest(until: number, through: number): ChainHead | undefined {
     let last: ChainHead | undefined;
-    for (const { seq, time, hash, data } of this.sql.query<Row & { time: number }>(
-      `SELECT seq, time, hash, data FROM records WHERE chain = ? AND seq <= ? ORDER BY seq LIMIT ${PAGE_RECORDS * 10}`,
-      ...[this.name, through],
-    )) {
+    const order = `ORDER BY place LIMIT ${PAGE_RECORDS * 10}`;
+    const rows = this.select<Row & { time: number }>("seq, time, hash, data", { through }, order);
+    for (const { seq, time, hash, data } of rows) {
       if (time > until) break;
       deleteBody(this.sql, data);
       last = { seq, hash };
     }
-    if (last) this.sql.query("DELETE FROM records WHERE chain = ? AND seq <= ?", this.name, last.seq);
+    if (last) this.sql.query(`DELETE FROM records WHERE ${STRETCH}`, ...this.stretch({ through: last.seq }));
     return last;
+  }
+
+  private select<Selected>(columns: string, stretch: Stretch, rest: string, ...parameters: string[]): Selected[] {
+    const query = `SELECT ${columns} FROM records WHERE ${STRETCH} ${rest}`;
+    return this.sql.query(query, ...this.stretch(stretch), ...parameters);
+  }
+
+  /** Numbers are kept within their bits, beyond which they would name another chain. */
+  private stretch({ after = 0, through = MAX_SEQ }: Stretch): SqlValue[] {
+    return [after, through].flatMap((seq) => [this.name, Math.max(0, Math.min(seq, MAX_SEQ))]);
   }
 }
 
