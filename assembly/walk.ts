@@ -33,7 +33,7 @@ export function ruleOf(verdict: i32): i32 {
 export function prepareLayers(plan: usize): void {
   const tables = link<List>(plan, PlanRecord.Layers);
   layerCount = tables.count;
-  layers = allocate(layerCount << 2);
+  layers = inline.always(allocate(layerCount << 2));
   for (let layer = 0; layer < layerCount; layer++) {
     const layerTables = tables.link<List>(layer);
     store<Candidate>(layers + (layer << 2), inline.always(findCandidates(layerTables, true)));

@@ -33,6 +33,12 @@ const FALS_WORD: u32 = 0x736c6166;
 /** Up to this many keys are compared pair by pair, and more are sorted. */
 const FEW_KEYS = 24;
 
+// Sixteen of a byte. V8 loads these sooner than it builds a constant, which it does again for each string.
+/** Flipping this bit puts the quote next to the control characters. */
+const QUOTE_FLIPS = memory.data<u32>([0x02020202, 0x02020202, 0x02020202, 0x02020202], 16);
+const FIRST_PLAIN = memory.data<u32>([0x21212121, 0x21212121, 0x21212121, 0x21212121], 16);
+const BACKSLASHES = memory.data<u32>([0x5c5c5c5c, 0x5c5c5c5c, 0x5c5c5c5c, 0x5c5c5c5c], 16);
+
 let textStart: usize = 0;
 let textEnd: usize = 0;
 let hasWideBytes = false;
@@ -189,9 +195,9 @@ function skipPlainAscii(at: usize): usize {
   let stops = 0;
   for (; ; at += 16) {
     const bytes = v128.load(at);
-    // Flipping this bit puts the quote next to the control characters, and as signed bytes the wide ones are below.
-    const low = i8x16.lt_s(v128.xor(bytes, i8x16.splat(0x02)), i8x16.splat(0x21));
-    stops = i8x16.bitmask(v128.or(low, i8x16.eq(bytes, i8x16.splat(i8(Char.Backslash)))));
+    // As signed bytes, the wide ones are below too.
+    const low = i8x16.lt_s(v128.xor(bytes, v128.load(QUOTE_FLIPS)), v128.load(FIRST_PLAIN));
+    stops = i8x16.bitmask(v128.or(low, i8x16.eq(bytes, v128.load(BACKSLASHES))));
     if (stops) break;
   }
   return at + ctz(stops);
@@ -199,9 +205,9 @@ function skipPlainAscii(at: usize): usize {
 
 /** Reads on to the closing quote of a string that has escapes or wide characters. Returns its address, or 0. */
 function scanUnusualString(at: usize): usize {
-  const flip = i8x16.splat(0x02);
+  const flip = v128.load(QUOTE_FLIPS);
   const highestStop = i8x16.splat(i8(Char.Space));
-  const backslash = i8x16.splat(i8(Char.Backslash));
+  const backslash = v128.load(BACKSLASHES);
   let seen = i8x16.splat(0);
   stringFlags = 0;
   while (true) {

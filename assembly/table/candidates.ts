@@ -39,7 +39,7 @@ export class Candidate {
 
 /** The rows that are not false, in order. With `firstMatch`, those after one that is true for any part may be left out. */
 export function findCandidates(tables: List, firstMatch: bool): Candidate {
-  const head = create<Candidate>();
+  const head = inline.always(create<Candidate>());
   head.next = changetype<Candidate>(0);
   let limit = i32.MAX_VALUE;
   // Tables are sorted by their first rows, so nothing from a later table goes before this.
@@ -54,7 +54,7 @@ export function findCandidates(tables: List, firstMatch: bool): Candidate {
       const row = rowAt(table, index);
       const order = word(row, RowRecord.Order);
       if (order >= limit) break;
-      let truth = truthOfRow(rows, certain, index);
+      let truth = inline.always(truthOfRow(rows, certain, index));
       if (hasLink(row, RowRecord.Probes)) truth = applyProbes(row, RowRecord.Probes, truth);
       if (truth === Truth.False) continue;
       if (previous === settled) previous = settled = lastBefore(settled, firstOrder);
@@ -72,7 +72,7 @@ function lastBefore(candidate: Candidate, order: i32): Candidate {
 }
 
 function insertAfter(previous: Candidate, table: usize, index: i32, truth: Truth): Candidate {
-  const candidate = create<Candidate>();
+  const candidate = inline.always(create<Candidate>());
   candidate.next = previous.next;
   candidate.table = table;
   candidate.index = index;

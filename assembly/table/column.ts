@@ -75,7 +75,10 @@ function valueCell(column: usize, value: Value): i32 {
   const kind = i32(value.kind);
   if (kind === Kind.Text) {
     if (!hasLink(column, ColumnRecord.Texts)) return ValueCell.OtherText;
-    const entry = findText(link<usize>(column, ColumnRecord.Texts), value.decoded().start, value.length);
+    const texts = link<usize>(column, ColumnRecord.Texts);
+    const start = value.decoded().start;
+    const length = value.length;
+    const entry = inline.always(findText(texts, start, length));
     return entry ? word(entry, TextEntry.Value) : ValueCell.OtherText;
   }
   if (kind === Kind.Number) {

@@ -94,7 +94,7 @@ function anyRow(tables: List): Truth {
     for (let rows = applyColumns(table, true), certain = certainRows; rows; rows &= rows - 1) {
       const index = firstRow(rows);
       const row = rowAt(table, index);
-      const whole = applyProbes(row, RowRecord.Probes, truthOfRow(rows, certain, index));
+      const whole = applyProbes(row, RowRecord.Probes, inline.always(truthOfRow(rows, certain, index)));
       truth = either(truth, applyProbes(row, RowRecord.PartProbes, whole));
       if (truth === Truth.True) return truth;
     }
