@@ -1,7 +1,9 @@
-// Decisions in Node, beside other engines.
+// Decisions in Node, beside other engines. CHART=FILE also draws the chart.
 
+import { writeFileSync } from "node:fs";
 import { load } from "../dist/index.js";
 import { opa, opaModule } from "./peers/opa.mjs";
+import { chartOf } from "./support/chart.mjs";
 import { contest, EVERY_ENGINE, lead, remitModule, remitPolicy } from "./support/contest.mjs";
 import { median, microsecondsEach, printTable } from "./support/measure.mjs";
 import { LARGE_CALLS, OTHER_SHAPES } from "./support/shapes.mjs";
@@ -24,6 +26,8 @@ async function usualCalls() {
     ["µs a decision", "Bytes, 100 rules", "Bytes, 1,000 rules", "Objects, 100 rules", "Objects, 1,000 rules"],
     EVERY_ENGINE.map((name) => [name, small.bytes[name], large.bytes[name], small.objects[name], large.objects[name]]),
   );
+  const title = "Decisions a second, from 250 bytes of JSON under 100 rules";
+  if (process.env.CHART) writeFileSync(process.env.CHART, chartOf(title, small.bytes));
   return [
     atLeast("250-byte calls from bytes, 100 rules", lead(small.bytes), 4, PEER),
     atLeast("250-byte calls from bytes, 100 rules", small.bytes.OPA / small.bytes.Remit, 20, "x OPA's WASM"),

@@ -79,20 +79,24 @@ async function counts(upstreamUrl) {
   const requests = await gatewayRequests();
   const takeCounts = () => sleep(SETTLE_MS).then(async () => (await fetch(`${gateway.url}/counts`)).json());
   const rows = [];
+  const count = async (name, pace, request, calls) => {
+    await takeCounts();
+    await runLoad(gateway.url, request, { connections: SESSIONS, count: calls });
+    for (const [kind, tally] of Object.entries(await takeCounts())) {
+      rows.push([name, pace, kind, ...Object.values(tally).map((total) => total / calls)]);
+    }
+  };
   for (const name of [READ, WRITE, HOT]) {
     await runLoad(gateway.url, requests[name], { connections: SESSIONS, count: 10 * SESSIONS });
     // A busy session shares each alarm and report among many calls. A quiet one, as most agents' are, does not.
-    for (const [pace, count] of Object.entries({ busy: 50 * SESSIONS, quiet: SESSIONS })) {
-      await takeCounts();
-      await runLoad(gateway.url, requests[name], { connections: SESSIONS, count });
-      for (const [kind, tally] of Object.entries(await takeCounts())) {
-        rows.push([name, pace, kind, ...Object.values(tally).map((total) => total / count)]);
-      }
-    }
+    await count(name, "busy", requests[name], 50 * SESSIONS);
+    await count(name, "quiet", requests[name], SESSIONS);
   }
+  const tokens = await Promise.all(Array.from({ length: 10 * SESSIONS }, (_, at) => agentToken({ session: `${at}` })));
+  await count(READ, "new", () => ({ ...requests[READ](0), token: tokens.pop() }), tokens.length);
   await gateway.stop();
   printTable(
-    ["For each call", "Sessions", "Object", "Messages", "Alarms", "Statements", "Rows read", "Rows written"],
+    ["For each call", "Sessions", "Object", "Messages", "Alarms", "Statements", "Rows read", "Rows written", "Bytes"],
     rows,
   );
   return [];

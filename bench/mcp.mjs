@@ -37,6 +37,12 @@ const CLI = fileOf("dist/cli.js");
 /** @typedef {() => Promise<unknown>} Call */
 
 /**
+ * The client gives every request one signal, on which listeners pile up until they are collected.
+ * @type {typeof fetch}
+ */
+const fetchUnaborted = (url, init) => fetch(url, init.method === "POST" ? { ...init, signal: undefined } : init);
+
+/**
  * The median latency of each of two calls, in microseconds. They take turns, so that a busy spell hits both.
  * @param {Call[]} calls
  * @returns {Promise<number[]>}
@@ -150,7 +156,7 @@ async function throughGateway(folder) {
     const token = execFileSync(process.execPath, [CLI, "token", ...state, "--role", "agent", "--sub", "bench"]);
     const headers = { authorization: `Bearer ${String(token).trim()}` };
     const at = (address, requestInit) =>
-      connected(new StreamableHTTPClientTransport(new URL(address), { requestInit }));
+      connected(new StreamableHTTPClientTransport(new URL(address), { requestInit, fetch: fetchUnaborted }));
     const clients = [
       await at(server.url),
       await at(`${url}/mcp`, { headers }),

@@ -5,7 +5,7 @@ import gateway, * as objects from "./index.js";
 let counts = {};
 
 function add(kind, name, amount) {
-  counts[kind] ??= { messages: 0, alarms: 0, statements: 0, rowsRead: 0, rowsWritten: 0 };
+  counts[kind] ??= { messages: 0, alarms: 0, statements: 0, rowsRead: 0, rowsWritten: 0, bytes: 0 };
   counts[kind][name] += amount;
 }
 
@@ -16,12 +16,15 @@ function counting(kind) {
       super(context, environment);
       const { storage } = context;
       const exec = storage.sql.exec.bind(storage.sql);
+      let bytes = 0;
       storage.sql.exec = (...statement) => {
         const cursor = exec(...statement);
         const rows = cursor.toArray();
         add(kind, "statements", 1);
         add(kind, "rowsRead", cursor.rowsRead);
         add(kind, "rowsWritten", cursor.rowsWritten);
+        add(kind, "bytes", storage.sql.databaseSize - bytes);
+        bytes = storage.sql.databaseSize;
         return { toArray: () => rows };
       };
       const setAlarm = storage.setAlarm.bind(storage);
