@@ -25,7 +25,9 @@ export function httpForwarder(upstream: Upstream, json: JsonReader): ToolRunner[
     for (const [name, value] of Object.entries(credentialsFor(upstream, request.manifest))) headers.set(name, value);
 
     // A redirect that is followed takes credentials such as `x-api-key` with it.
-    const response = await fetch(base + target, { method, headers, body, signal, redirect: "manual" });
+    const options = { method, headers, body, signal, redirect: "manual" } as const;
+    // Cloudflare's cache stands between a Worker and its upstream, and a balance from it could be spent again.
+    const response = await fetch(base + target, { ...options, cache: "no-store" });
     const { status } = response;
     if (status < 200 || (status >= 300 && status < 400)) {
       return lost(`The upstream answered ${status}, and the gateway follows no redirects.`);

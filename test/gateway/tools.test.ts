@@ -78,6 +78,7 @@ describe("forwarding", () => {
     expect(sent("A%201")).toMatchObject([
       { method: "GET", url: "/api/orders/A%201%3F?expand=true", headers: { authorization: "Bearer key-for-reading" } },
     ]);
+    expect(sent("A%201")[0].headers["cache-control"]).toBe("no-cache");
   });
 
   test("a key in a header is one key, with or without quotes", async () => {

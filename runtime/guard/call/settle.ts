@@ -2,7 +2,7 @@
 
 import { type ExactCall, reopenApproval } from "../approvals/store.js";
 import { noticeFailure } from "../breakers/watch.js";
-import { type CallOutcome, refusal, type SettleRequest, type ToolAnswer } from "../calls.js";
+import { type CallOutcome, refusal, type SettleRequest, type ToolAnswer, type ToolReply } from "../calls.js";
 import { addTool, remember, stopRunning } from "../history/index.js";
 import { takeSnapshots } from "../lookups/index.js";
 import { finishStep } from "../plans/binding.js";
@@ -15,8 +15,10 @@ import type { OutcomeEvent } from "../trace/records.js";
 import type { Dispatched } from "./dispatch.js";
 import { type Reading, readAnswer } from "./result.js";
 
-/** From a proxy that gave up, while the tool behind it may work on. */
-const GATEWAY_FAILURES = [408, 502, 504];
+/** The tool behind a proxy that gave up may work on. Cloudflare turns a dropped connection into a 520, for one. */
+function mayBeFromProxy({ status = 0 }: ToolReply): boolean {
+  return status === 408 || status >= 502;
+}
 
 export async function settle(session: Session, call: Dispatched, answer: ToolAnswer): Promise<CallOutcome> {
   const { id, policy, manifest, parts, decision } = call;
@@ -65,7 +67,7 @@ function recordOutcome(session: Session, call: Dispatched, answer: ToolAnswer, r
 
   if (!call.hasIntent || (intent?.state === "dispatched" && !isResent)) stopRunning(session, tool, call.time);
   if (intent?.state === "dispatched" || intent?.state === "unknown") {
-    const mayStillAct = !reply || GATEWAY_FAILURES.includes(reply.status ?? 0);
+    const mayStillAct = !reply || mayBeFromProxy(reply);
     const ending: Ending =
       effect === "done" && reply
         ? { effect, reply }
