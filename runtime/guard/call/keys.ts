@@ -3,6 +3,7 @@
 import type { OpenCall } from "../../policy.js";
 import { type Refusal, refusal } from "../calls.js";
 import { keyedHash } from "../crypto.js";
+import { asIdentifier } from "../json.js";
 import type { Host } from "../ports.js";
 import type { Intent, Key } from "../session/intents.js";
 import { recover } from "../session/recovery.js";
@@ -36,7 +37,7 @@ export function keyOf(attempt: Keyed, call: OpenCall): Key | Refusal | undefined
         const code = field.name.startsWith("args") ? "invalid_args" : "cannot_tell";
         return refusal(code, `${field.name} is missing, and a retry cannot be told without it.`, { field: field.name });
       }
-      values.push(`${field.name}=${value}`);
+      values.push(`${field.name}=${asIdentifier(value)}`);
     }
   }
   const name = keyedHash(hashKey, "key", request.tool, ...values.sort());

@@ -4,6 +4,7 @@ import Big from "big.js";
 import type { OpenCall } from "../../policy.js";
 import type { FieldRef, Limit } from "../../policy-info.js";
 import { type Refusal, refusal } from "../calls.js";
+import { asIdentifier } from "../json.js";
 
 /** Amounts are rounded up to this many decimal places, so that `1e-999999` cannot make a sum a megabyte long. */
 export const DECIMAL_PLACES = 40;
@@ -39,7 +40,7 @@ export function amountsOf(
     for (const field of per) {
       const value = call.field(field);
       if (value === undefined) return cannotCount("limit", id, field, "missing");
-      values.push(`${field.name}=${value}`);
+      values.push(`${field.name}=${asIdentifier(value)}`);
     }
     const amount = sum ? summedValue(call, sum, "limit", id) : new Big(1);
     if ("code" in amount) return amount;

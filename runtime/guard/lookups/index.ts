@@ -10,7 +10,7 @@ import { runTool } from "../call/run.js";
 import type { Refusal } from "../calls.js";
 import { keyedHash } from "../crypto.js";
 import { historyOf } from "../history/index.js";
-import { objectOf } from "../json.js";
+import { asIdentifier, objectOf } from "../json.js";
 import type { ObjectHost } from "../ports.js";
 import type { Session } from "../session/session.js";
 import type { LookupNote } from "../trace/records.js";
@@ -51,7 +51,7 @@ export async function lookUp(attempt: Attempt): Promise<Refusal | undefined> {
       wanted.push({ ...fact, note });
       if (manifest.class === "observe") continue;
       if (lookup.snapshot) snapshots.push(fact);
-      if (!lookup.shared) locks.push(...found.map((args) => keyedHash(hashKey, "lock", tool, args)));
+      if (!lookup.shared) locks.push(...found.map((args) => keyedHash(hashKey, "lock", tool, asIdentifier(args))));
     }
     const refused = locks.length > 0 && (await lockRecords(attempt, locks));
     if (refused) return refused;

@@ -34,6 +34,18 @@ export function keyTests(start) {
     expect(fate(await world.call("charge", CASE))).toBe("ran");
   });
 
+  test("an id names one case and one customer, whether it comes as a number or as text", async () => {
+    const world = await start(shop({ limits: [{ id: "each", tool: "refund", per: ["args.customer"], max: 1 }] }));
+    for (const id of ["42", "-7", "9007199254740993", `1${"0".repeat(24)}`]) {
+      const refund = async (key, customer) =>
+        fate(await world.call("refund", `{"case":${key},"customer":${customer}}`));
+      expect(await refund(id, id)).toBe("ran");
+      expect(await refund(`"${id}"`, 0)).toBe("key_conflict");
+      expect(await refund(`"other ${id}"`, `"${id}"`)).toBe("limit_exceeded");
+      expect(await refund(`"0${id}"`, `"0${id}"`)).toBe("ran");
+    }
+  });
+
   test("a retry waits a short time for its twin", async () => {
     const world = await start(shop(), { inFlightWaitMs: 30 });
     world.tools.refund = held();

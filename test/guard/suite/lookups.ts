@@ -64,6 +64,24 @@ export function lookupTests(start) {
     expect(fate(await refund(2, "s2"))).toBe("ran");
   });
 
+  test("a record is one record, whether its id comes as a number or as text", async () => {
+    const world = await start(refunds());
+    keepBalance(world, 100);
+    const refund = (order, index) => world.call("refund", { case: index, order, amount: 100 });
+    expect(fates(await Promise.all([7, "7"].map(refund)))).toEqual({ ran: 1, matched: 1 });
+  });
+
+  test("an error that a proxy may have sent keeps the record, and the tool's own frees it", async () => {
+    const world = await start(refunds());
+    keepBalance(world, 100);
+    for (const status of [408, 500, 502, 503, 504, 520, 524]) {
+      const refund = (id) => world.call("refund", { case: `${id} ${status}`, order: status, amount: 100 });
+      world.tools.refund = () => reply({}, status);
+      await refund("first");
+      expect(fate(await refund("second")), String(status)).toBe(status === 500 ? "ran" : "outcome_unknown");
+    }
+  });
+
   test("a crash during a lookup leaves no lock and no key behind", async () => {
     const world = await start(refunds());
     world.tools.get_order = held();
