@@ -89,8 +89,7 @@ export class Effects {
     } else if (key) this.keys.release(key, session);
     if (effect !== "done") return;
     const entries = manifest.remember.filter(({ on }) => on === "success");
-    const isByOperator = record && "by" in record.header;
-    if (entries.length > 0 && !isByOperator) {
+    if (entries.length > 0) {
       const data = record && partsOfRecord(this.json, record);
       const withResult = {
         ...parts,

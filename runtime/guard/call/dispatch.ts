@@ -52,8 +52,9 @@ export function dispatch(
   Object.assign(tally, withCall(tally, manifest));
   if (isWrite) tally.latestWrite = key && !key.isShared ? id : undefined;
   addTool(session, "attempted", request.tool);
-  startRunning(session, request.tool, until);
+  // In this order, since a step that was cut off is free only while its tool is not running.
   startStep(attempt);
+  startRunning(session, request.tool, until);
   const shown = recordCall(attempt, { verdict: "admitted", ...spendConsent(session, consent) }, remembered, {
     rule: decision.rule === attempt.decision?.rule ? undefined : decision.rule,
     earns: consent.earns,
@@ -65,6 +66,7 @@ export function dispatch(
   if (attempt.hasIntent || key || ownAmounts.length || attempt.isHosted) {
     const intent = intentOf(attempt);
     const { args = "{}" } = shown;
+    const remembersResult = manifest.remember.some(({ on }) => on === "success");
     Object.assign(intent, { state: "dispatched", key, ownCounters: ownAmounts.map(({ counter }) => counter) });
     intent.dispatch = {
       time: now,
@@ -73,6 +75,7 @@ export function dispatch(
       policy: policy.info.hash,
       circumstances: key && circumstancesOf(attempt),
       facts: key && attempt.facts && storeBody(sql, `${id}/facts`, attempt.facts),
+      parts: isWrite && remembersResult ? storeBody(sql, `${id}/call`, JSON.stringify(parts)) : undefined,
       shownArgs: args.length > LONGEST_ARGS_SHOWN ? JSON.stringify(`${args.slice(0, LONGEST_ARGS_SHOWN)}…`) : args,
       resendBy: resendDeadline(attempt, ownAmounts),
     };

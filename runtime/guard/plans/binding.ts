@@ -5,6 +5,7 @@ import type { JsonReader } from "../../policy.js";
 import type { Attempt } from "../call/attempt.js";
 import { type Effect, type PlannedStep, type Refusal, refusal } from "../calls.js";
 import { keyedHash } from "../crypto.js";
+import { guardLists } from "../history/index.js";
 import type { Session } from "../session/session.js";
 import { type Path, replacedAt, valueAt } from "./paths.js";
 import type { Reference, Step } from "./read.js";
@@ -40,7 +41,7 @@ export function argsHash(
 export function planRefusal(attempt: Attempt): Refusal | undefined {
   const { plan } = attempt.session.state;
   if (!plan || matchingStep(attempt, plan)) return undefined;
-  const due = dueSteps(plan).map(({ step, tool }) => `${step} (${tool})`);
+  const due = dueSteps(attempt.session, plan).map(({ step, tool }) => `${step} (${tool})`);
   const isDone = plan.steps.every(({ isDone }) => isDone);
   const next = due.length
     ? `Next is step ${due.join(" or ")}, as planned.`
@@ -78,17 +79,21 @@ export function finishStep(
   session.change({ plan });
 }
 
-function dueSteps({ steps }: BoundPlan): BoundStep[] {
+/** A step whose call is over, and left nothing for an operator to settle, is free again: a read that a crash cut off. */
+function dueSteps(session: Session, { steps }: BoundPlan): BoundStep[] {
+  const { running } = guardLists(session);
+  const isFree = ({ call, tool }: BoundStep): boolean =>
+    !call || !(running.includes(tool) || session.intents.get(call));
   const open = steps.filter(({ isDone }) => !isDone);
   const firstWrite = open.findIndex(({ isWrite }) => isWrite);
-  return (firstWrite < 0 ? open : open.slice(0, firstWrite || 1)).filter(({ call }) => !call);
+  return (firstWrite < 0 ? open : open.slice(0, firstWrite || 1)).filter(isFree);
 }
 
 function matchingStep(
-  { policy: { json }, request: { tool, args }, hashKey }: Attempt,
+  { session, policy: { json }, request: { tool, args }, hashKey }: Attempt,
   plan: BoundPlan,
 ): BoundStep | undefined {
-  return dueSteps(plan).find(
+  return dueSteps(session, plan).find(
     (step) =>
       step.tool === tool &&
       step.args === argsHash(json, hashKey, { args, references: step.references }) &&

@@ -72,6 +72,11 @@ function readStep(json: JsonReader, text: string, earlier: Step[]): Step {
       isWellPlaced && typeof source === "string" && source.length <= LONGEST_SOURCE,
       `${name} must write a reference as an argument's value, { "$from": "ID.path" }.`,
     );
+    // Each reference's place is stored with the session, in one row.
+    expect(
+      at.join(".").length <= LONGEST_SOURCE,
+      `${name} has a reference under a path of over ${LONGEST_SOURCE} characters.`,
+    );
     const [id = "", ...from] = source.replace(/\[(\d+)\]/g, ".$1").split(".");
     expect(
       earlier.some((other) => other.step === id),

@@ -62,6 +62,8 @@ export interface Dispatch {
   /** The keyed hash of the policy's hash and the context. A retry with the same needs no new judgement. */
   circumstances?: string;
   facts?: StoredBody;
+  /** The call's parts, until it is settled, if its tool remembers values on success. An operator may have to add them. */
+  parts?: StoredBody;
   /** Redacted, for the operator who settles it. */
   shownArgs: string;
   /** Until when it can be sent again under its key. */
@@ -115,7 +117,8 @@ export class Intents {
     const { id, dispatch } = intent;
     const row = [numberOfId(id), id];
     if (intent.state === "closed" && !intent.releasing) {
-      for (const body of [intent.reply, dispatch?.facts, dispatch?.hosted?.parts]) deleteBody(sql, body);
+      for (const body of [intent.reply, dispatch?.facts, dispatch?.parts, dispatch?.hosted?.parts])
+        deleteBody(sql, body);
       sql.query(`DELETE FROM intents WHERE ${WITH_ID}`, ...row);
       return;
     }

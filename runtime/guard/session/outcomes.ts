@@ -33,9 +33,9 @@ export function endIntent(session: Session, intent: Intent, ending: Ending): Out
     intent.reply = storeBody(session.sql, `${intent.id}/reply`, JSON.stringify(ending.reply));
   } else intent.state = ending.effect === "unknown" && dispatch?.isWrite && holdsAnything ? "unknown" : "closed";
 
-  if (dispatch?.hosted && intent.state !== "unknown") {
-    deleteBody(session.sql, dispatch.hosted.parts);
-    dispatch.hosted = undefined;
+  if (dispatch && intent.state !== "unknown") {
+    for (const body of [dispatch.parts, dispatch.hosted?.parts]) deleteBody(session.sql, body);
+    Object.assign(dispatch, { parts: undefined, hosted: undefined });
   }
   session.intents.save(intent);
   session.waiters.wake(intent.id);

@@ -1,12 +1,15 @@
 // A session answers for its own calls: to their retries from any session, and to the operator who settles one.
 
 import type { Decision } from "../../decision.js";
+import type { CallParts, Policy } from "../../policy.js";
 import type { ToolReply } from "../calls.js";
-import { addTool } from "../history/index.js";
+import { addTool, remember } from "../history/index.js";
 import type { Input, SessionMessages } from "../messages.js";
 import { finishStep } from "../plans/binding.js";
 import { once } from "../storage/acts.js";
 import { loadBody } from "../storage/bodies.js";
+import { policyUnder } from "../terms.js";
+import type { TraceData } from "../trace/records.js";
 import { OperationError } from "../views.js";
 import type { Intent } from "./intents.js";
 import { endIntent, releaseHolds } from "./outcomes.js";
@@ -67,6 +70,8 @@ function describe({ sql, now }: Session, intent: Intent, args: string | undefine
 
 export async function resolveUnknown(session: Session, input: Input<SessionMessages, "resolve">): Promise<null> {
   const { id, effect, reply, note, actor } = input;
+  const terms = reply && (await session.terms());
+  const policy = terms && (await policyUnder(session.host, terms));
   const settled = session.transact(() => {
     const intent = session.intents.get(id);
     once(session.sql, input, () => {
@@ -74,14 +79,26 @@ export async function resolveUnknown(session: Session, input: Input<SessionMessa
       if (state === "dispatched") throw new OperationError("conflict", "This call is in flight. Wait for its outcome.");
       if (!intent || state !== "unknown") throw new OperationError("not_found", `No outcome of ${id} is unknown.`);
       const { correlation, tool } = intent;
+      const data = policy && takeResult(session, intent, policy, terms.hashKey, reply.body);
+      if (!reply) finishStep(session, id, effect);
       const unsettled = endIntent(session, intent, reply ? { effect: "done", reply } : { effect: "not_run" });
-      if (reply) addTool(session, "tools", tool);
-      finishStep(session, id, effect);
       const settled = { admitted: intent.dispatch?.time, by: actor.name, note, unsettled };
-      session.record({ type: "outcome", id, correlation, tool, effect, ...settled });
+      session.record({ type: "outcome", id, correlation, tool, effect, ...settled }, data);
     });
     return intent;
   });
   if (settled) await releaseHolds(session, settled);
   return null;
+}
+
+/** The operator's result does for `history` and the plan what the tool's own would have. Gives it for the record. */
+function takeResult(session: Session, intent: Intent, policy: Policy, hashKey: string, result: string): TraceData {
+  const { id, tool, dispatch } = intent;
+  const stored = dispatch?.parts ? JSON.parse(loadBody(session.sql, dispatch.parts)) : {};
+  const parts: CallParts = { ...stored, tool, result, isError: false };
+  const remembered = remember(session, policy, parts, "success");
+  addTool(session, "tools", tool);
+  finishStep(session, id, "done", { json: policy.json, hashKey, result });
+  // Without the arguments, a secret that it repeats from them could not be found.
+  return { result: dispatch?.parts && policy.inspect(parts, (call) => call.redacted("result")), remembered };
 }

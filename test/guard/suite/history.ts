@@ -50,6 +50,22 @@ export function historyTests(start) {
     expect([await world.call("tag"), await world.call("tag")].map(fate)).toEqual(["ran", "ran"]);
   });
 
+  test("a write that an operator settles as done is remembered as if it had answered", async () => {
+    const remember = { paid: "args.amount + result.fee" };
+    const tools = { refund: { class: "adjust", idempotency: ["args.case"], remember } };
+    const rules = [{ id: "total", tool: "tag", action: "block", if: "sum(history.paid) != args.total" }];
+    const world = await start(shop({ tools, rules }));
+    const refund = (id) => world.call("refund", { case: id, amount: 50, password: "hunter2hunter2" });
+    world.tools.refund = (args) => (args.case === 1 ? reply({ fee: 1 }) : reply({}, 500));
+    await refund(1);
+    const { id } = await refund(2);
+    await world.restart();
+    await world.operate("unknowns.settle", { id, effect: "done", result: '{"fee":1,"for":"hunter2hunter2"}' });
+    expect(fate(await refund(2))).toBe("replayed");
+    expect(fate(await world.call("tag", { total: 102 }))).toBe("ran");
+    expect((await world.exported()).join()).not.toContain("hunter2");
+  });
+
   test("values are remembered from arguments and from results, and replays count", async () => {
     const tools = {
       get_order: { class: "observe", remember: { seen: "result.ids" } },

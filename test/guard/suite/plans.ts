@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fate, reply, shop } from "./world.js";
+import { fate, held, reply, shop } from "./world.js";
 
 const properties = { case: { type: "string" }, amount: { type: "number" } };
 const POLICY = shop({
@@ -47,6 +47,7 @@ export function planTests(start) {
       [{ tool: 1 }],
       [{ ...READ, arg: {} }],
       [READ, refund("a", { $from: 1 })],
+      [READ, { tool: "tag", args: { ["k".repeat(257)]: { $from: "read" } } }],
     ]) {
       expect(fate(await world.plan(plan))).toBe("invalid_call");
     }
@@ -81,6 +82,36 @@ export function planTests(start) {
       "off_plan",
     ]);
     expect(fate(await world.plan([{ tool: "tag" }]))).toBe("accepted");
+  });
+
+  test("a plan goes on with the result that an operator gives a step", async () => {
+    const world = await start(POLICY);
+    world.tools.refund = () => reply({}, 500);
+    await world.plan([refund("a", 10), { tool: "tag", args: { receipt: { $from: "a.receipt" } } }]);
+    const { id } = await world.call("refund", { case: "a", amount: 10 });
+    expect(fate(await world.call("tag", { receipt: "r1" }))).toBe("off_plan");
+    await world.operate("unknowns.settle", { id, effect: "done", result: '{"receipt":"r1"}' });
+    expect(fate(await world.call("tag", { receipt: "r2" }))).toBe("off_plan");
+    expect(fate(await world.call("tag", { receipt: "r1" }))).toBe("ran");
+  });
+
+  test("a step that leaves nothing to settle can be taken again after a crash or an error", async () => {
+    const world = await start(POLICY);
+    await world.plan([READ, { tool: "tag" }]);
+    world.tools.get_order = held();
+    void world.call("get_order", READ.args);
+    await world.tools.get_order.reached;
+    expect(fate(await world.call("get_order", READ.args))).toBe("off_plan");
+    await world.restart();
+    await world.advance(120_000);
+    world.tools.get_order = undefined;
+    expect(fate(await world.call("get_order", READ.args))).toBe("ran");
+
+    world.tools.tag = () => reply({}, 500);
+    expect(await world.call("tag")).toMatchObject({ effect: "unknown" });
+    world.tools.tag = undefined;
+    expect((await world.call("tag")).effect).toBe("done");
+    expect(fate(await world.call("tag"))).toBe("off_plan");
   });
 
   test("a deferred step is judged in full when it runs, and a plan counts what is already spent", async () => {
