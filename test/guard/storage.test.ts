@@ -1,6 +1,7 @@
 // What only a look into the objects' databases can show.
 
 import { expect, test } from "vitest";
+import { countNeedingReview, listSessions } from "../../runtime/guard/control/sessions.js";
 import { sha256 } from "../../runtime/guard/crypto.js";
 import { feedCalls, LANDMARKS_KEPT } from "../../runtime/guard/reports/calls.js";
 import { migrate, prepareStorage } from "../../runtime/guard/storage/schema.js";
@@ -63,6 +64,23 @@ test("the index of calls keeps only the latest, so that Control never fills with
   }
   const kept = sql.query("SELECT count(*) AS count, min(view ->> 'seq') AS oldest FROM calls");
   expect(kept).toEqual([{ count: 3 * LANDMARKS_KEPT, oldest: 3 * LANDMARKS_KEPT + 1 }]);
+});
+
+test("what the console asks of the sessions neither sorts them all nor reads them all", () => {
+  const database = new SqliteFile(":memory:");
+  prepareStorage(database, ["control"]);
+  const plans = [];
+  const query = (text, ...values) => {
+    const steps = database.query(`EXPLAIN QUERY PLAN ${text}`, ...values);
+    plans.push(steps.map(({ detail }) => /INDEX session_index_(\w+)/.exec(detail)?.[1] ?? detail).join());
+    return [];
+  };
+  countNeedingReview({ sql: { query } });
+  for (const only of [{ status: "needs_review" }, { status: "ended" }, { status: "active" }, {}, { session: "s" }]) {
+    listSessions({ sql: { query } }, { ...only, limit: 100 });
+  }
+  const bySession = expect.stringContaining("by_session");
+  expect(plans).toEqual(["by_status", "by_status", "by_status", "by_time", "by_time", bySession]);
 });
 
 const TAMPERINGS = {

@@ -8,6 +8,9 @@ import type { Control } from "./control.js";
 
 const CHAINS_A_PAGE = 200;
 
+/** SQLite uses the index of these few sessions only for a query that repeats its condition. */
+const NOT_ACTIVE = "status <> 'active'";
+
 export function register(control: Control, { agent, session }: SessionRef): void {
   const name = sessionName({ agent, session });
   const now = control.host.clock.now();
@@ -39,12 +42,13 @@ export function listChains(
 }
 
 export function countNeedingReview({ sql }: Control): number {
-  const query = "SELECT count(*) AS count FROM session_index WHERE status = 'needs_review'";
+  const query = `SELECT count(*) AS count FROM session_index WHERE ${NOT_ACTIVE} AND status = 'needs_review'`;
   return sql.query<{ count: number }>(query)[0]?.count ?? 0;
 }
 
 function filter({ agent, session, status }: Partial<SessionView>): [where: string, ...values: string[]] {
   const columns = { agent: agent && JSON.stringify(agent), session: session && JSON.stringify(session), status };
   const given = Object.entries(columns).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return [["1", ...given.map(([column]) => `${column} = ?`)].join(" AND "), ...given.map(([, value]) => value)];
+  const base = status && status !== "active" ? NOT_ACTIVE : "1";
+  return [[base, ...given.map(([column]) => `${column} = ?`)].join(" AND "), ...given.map(([, value]) => value)];
 }

@@ -57,6 +57,8 @@ const MIGRATIONS = {
       `CREATE TABLE session_index (name TEXT PRIMARY KEY, agent TEXT, session TEXT, status TEXT, updated INTEGER,
         view TEXT, checkpoint TEXT) WITHOUT ROWID`,
       "CREATE INDEX session_index_by_session ON session_index (session)",
+      "CREATE INDEX session_index_by_time ON session_index (updated DESC)",
+      "CREATE INDEX session_index_by_status ON session_index (status, updated DESC) WHERE status <> 'active'",
       "CREATE TABLE inbox (id TEXT PRIMARY KEY, kind TEXT, time INTEGER, expires INTEGER, item TEXT) WITHOUT ROWID",
       "CREATE INDEX inbox_by_time ON inbox (kind, time)",
       `CREATE TABLE correlations (correlation TEXT, chain TEXT, first INTEGER, last INTEGER,
