@@ -76,7 +76,8 @@ function describeApproval(approval: ApprovalView): string {
     return `${approvers.count} ${approvers.group ? `from ${approvers.group}` : "reviewers"}`;
   });
   const approvedBy = votes.map(({ by }) => by);
-  const call = { tool, args, context, facts: facts === "{}" ? undefined : facts, agent, session };
+  const leftOut = status === "pending" ? `too long to list: see \`remit approvals show ${id}\`` : undefined;
+  const call = { tool, args: args ?? leftOut, context, facts: facts === "{}" ? undefined : facts, agent, session };
   const answers = { needs, approvedBy, rejectedBy: rejection?.by, note: rejection?.note, expires };
   return `${colors.bold(id)}  ${status}\n${layOut({ ...call, rule, reason, ...answers }).replace(/^/gm, "  ")}`;
 }

@@ -10,6 +10,9 @@ const maxCallLength = z
   .min(0)
   .optional()
   .describe("leave out a call, with its context and facts, if it is longer");
+/** A Worker has 128 MB, which a hundred calls of the largest size would not fit in. */
+const LONGEST_CALL_LISTED = 32_000;
+
 const holder = (host: Host, approval: string) => sessionHolding(host, approval, "approval");
 
 export const approvalOperations = {
@@ -18,7 +21,7 @@ export const approvalOperations = {
     roles: STAFF,
     kind: "query",
     input: z.strictObject({ limit, maxCallLength }),
-    async run(host, { limit, maxCallLength }) {
+    async run(host, { limit, maxCallLength = LONGEST_CALL_LISTED }) {
       const ids = await toControl(host.transport)("pendingApprovals", { limit });
       const approvals = await Promise.all(ids.map((id) => holder(host, id)("approval", { id, maxCallLength })));
       return { approvals: approvals.filter(({ status }) => status === "pending") };

@@ -43,6 +43,16 @@ export function approvalTests(start) {
     expect(fate(await world.call("refund", CALL, { session: "s2" }))).toBe("approval_required");
   });
 
+  test("the list leaves out a long call, which is shown whole on its own", async () => {
+    const world = await start(shop({ rules: [{ tool: "tag", action: "escalate" }] }));
+    const calls = [{ text: "short" }, { text: "x".repeat(40_000) }].map((args) => JSON.stringify(args));
+    const ids = [];
+    for (const args of calls) ids.push((await world.call("tag", args)).refusal.approval);
+    const { approvals } = await world.operate("approvals.list");
+    expect(ids.map((id) => approvals.find((listed) => listed.id === id).args)).toEqual([calls[0], undefined]);
+    expect((await world.operate("approvals.show", { id: ids[1] })).args).toBe(calls[1]);
+  });
+
   test("an approval expires, answered or not", async () => {
     const world = await start(shop({ rules: [LARGE] }));
     const [approved, pending] = [await ask(world, "refund", CALL), await ask(world, "tag", CALL)];
