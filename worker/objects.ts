@@ -6,7 +6,7 @@ import { createObject } from "../runtime/guard/objects.js";
 import type { Address, GuardObject, Sql } from "../runtime/guard/ports.js";
 import { keepLink, type LinkStore, type StoredLink, takeLink } from "./console/link-store.js";
 import type { GatewayFor } from "./gateway.js";
-import type { Receiver } from "./transport.js";
+import { type Packed, pack, type Receiver, unpack } from "./transport.js";
 
 /** An object that an alarm wakes is not told its name. */
 const NAME_KEY = "name";
@@ -17,11 +17,11 @@ export function objectClass(kind: Address["kind"], gatewayFor: GatewayFor): Obje
   return class extends DurableObject implements Receiver, LinkStore {
     #object: GuardObject | undefined;
 
-    async receive(name: string, message: string): Promise<string> {
-      const reply = this.#open(name).receive(JSON.parse(message));
+    async receive(name: string, message: Packed): Promise<Packed> {
+      const reply = this.#open(name).receive(unpack(message));
       // The work goes on to its end even if the sender has gone.
       this.ctx.waitUntil(reply.catch(() => {}));
-      return JSON.stringify((await reply) ?? null);
+      return pack(await reply);
     }
 
     alarm(): Promise<void> {

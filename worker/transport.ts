@@ -4,7 +4,21 @@ import { OBJECTS } from "./bindings.js";
 
 /** Messages travel as JSON text, which workerd carries in two thirds of the time that it takes for objects. */
 export interface Receiver {
-  receive(name: string, message: string): Promise<string>;
+  receive(name: string, message: Packed): Promise<Packed>;
+}
+
+export type Packed = string | Uint8Array;
+
+/** A message can be 32 MiB, and text may take two bytes a character. Escaped, a body of 4 MiB can be 24 million long. */
+const LONGEST_TEXT = 8 << 20;
+
+export function pack(value: unknown): Packed {
+  const text = JSON.stringify(value ?? null);
+  return text.length > LONGEST_TEXT ? new TextEncoder().encode(text) : text;
+}
+
+export function unpack<Value>(packed: Packed): Value {
+  return JSON.parse(typeof packed === "string" ? packed : new TextDecoder().decode(packed));
 }
 
 export function objectTransport(environment: object): Transport {
@@ -15,5 +29,5 @@ export function objectTransport(environment: object): Transport {
     if (!namespace) throw new Error(`The Worker has no Durable Object binding ${OBJECTS[kind].binding}.`);
     return namespace.getByName(name) as unknown as Receiver;
   };
-  return { send: async (to, message) => JSON.parse(await stub(to).receive(to.name, JSON.stringify(message))) };
+  return { send: async (to, message) => unpack(await stub(to).receive(to.name, pack(message))) };
 }

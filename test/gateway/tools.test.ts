@@ -5,6 +5,8 @@ import { freshAgent, POLICY, traceOf } from "./policy.js";
 
 const LIMIT = 4 << 20;
 const BINARY = Buffer.from([0x25, 0xff, 0x00, 0xe9]);
+/** As JSON in two-byte characters, this is more than a message to a Durable Object can be. */
+const ESCAPED = `€${"\x01".repeat(3 << 20)}`;
 
 /** What the upstream does, by the call's `act` argument. */
 const ACTS = {
@@ -15,6 +17,7 @@ const ACTS = {
   huge: (response) => response.end(Buffer.alloc(LIMIT + 1, "1")),
   bomb: (response) => response.setHeader("content-encoding", "gzip").end(gzipSync(Buffer.alloc(8 * LIMIT, "1"))),
   largest: (response) => response.end(`"${"x".repeat(LIMIT - 2)}"`),
+  escaped: (response) => response.end(ESCAPED),
   binary: (response) => response.setHeader("content-type", "application/pdf").end(BINARY),
   empty: (response) => response.writeHead(204).end(),
   crash: (response) => response.writeHead(500).end("Oops"),
@@ -98,6 +101,14 @@ describe("forwarding", () => {
       const response = await fetch(`${gateway.url}/v1/tools/refund`, { method: "POST", headers, body });
       expect([response.ok, expected.equals(Buffer.from(await response.arrayBuffer()))], act).toEqual([true, true]);
     }
+  });
+
+  test("a body that grows sixfold when it is escaped still passes between the Worker and its objects", async () => {
+    const as = await gateway.token(freshAgent());
+    const refused = await gateway.call("echo", ESCAPED, { as });
+    expect([refused.json.code, refused.headers.has("remit-call-id")]).toEqual(["invalid_call", true]);
+    const { status, text } = await gateway.call("echo", { act: "escaped" }, { as });
+    expect([status, text === ESCAPED]).toEqual([200, true]);
   });
 
   test("an upstream that quotes its credential does not pass it on", async () => {
