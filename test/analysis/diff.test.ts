@@ -139,6 +139,27 @@ describe("settings", () => {
     ]);
   });
 
+  const [keyed, plain] = [["args.id"], "none"].map((idempotency) => ({ class: "adjust", idempotency }));
+  const cooled = (toolClass) => ({
+    tools: { t: { class: toolClass, misuse: "Much.", idempotency: "none" } },
+    cooldown: { classes: ["financial"] },
+  });
+  test.each([
+    ["falls to a pattern's manifest", { t: keyed, "*": plain }, { "*": plain }, "looser"],
+    ["gets a stricter manifest of its own", { "*": plain }, { t: keyed, "*": plain }, "stricter"],
+    ["gets an equal manifest of its own", { "*": plain }, { t: plain, "*": plain }, "equivalent"],
+    ["fits two patterns that change places", { "a*": keyed, "*b": plain }, { "*b": plain, "a*": keyed }, "looser"],
+    ["fits one of two that change places", { "a*": keyed, "b*": plain }, { "b*": plain, "a*": keyed }, "equivalent"],
+    ["falls outside a narrowed pattern", { "a*": plain }, { "ab*": plain }, "stricter"],
+  ])("a tool that %s", (_name, before, after, verdict) => {
+    expect(diff({ ...capped(5), tools: before }, { ...capped(5), tools: after }).verdict).toBe(verdict);
+  });
+
+  test("a graver class can take a tool out of the cool-down", () => {
+    const found = diff({ ...capped(5), ...cooled("financial") }, { ...capped(5), ...cooled("destructive") });
+    expect(found.settings[0]).toMatchObject({ direction: "looser", description: "under the cool-down true → false" });
+  });
+
   test("another spelling is no change", () => {
     const found = diff(
       { ...capped(5), ...limit({ tool: ["t", "u"] }) },

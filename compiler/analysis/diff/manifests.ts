@@ -1,36 +1,61 @@
 import type { ExpressionId, Manifest, ToolClass } from "../../../runtime/policy-info.js";
 import { hashOfMeaning } from "../../check/hash.js";
 import type { CheckedPolicy } from "../../model.js";
+import { isToolPattern } from "../../tables/tool-pattern.js";
+import { type Budget, CallSpace } from "../space.js";
 import type { SettingChange } from "./change.js";
-import type { Pair } from "./pair.js";
-import { byName, changed, compareAmounts, type Difference, durationText } from "./values.js";
+import { audiencePairs, isInAudiences, type Pair, type Side } from "./pair.js";
+import { changed, compareAmounts, type Difference, durationText } from "./values.js";
 
 const CLASSES: ToolClass[] = ["observe", "annotate", "adjust", "financial", "destructive"];
 
-/** The guard runs only tools that have a manifest, so a new one loosens the policy. */
-export function compareManifests(policies: Pair<CheckedPolicy>): SettingChange[] {
+/** The guard runs only tools that have a manifest, so a tool's first one loosens the policy. */
+export function compareManifests(sides: Pair<Side>, budget: Budget): SettingChange[] {
+  const policies = sides.map(({ policy }) => policy) as Pair<CheckedPolicy>;
   const manifests = policies.map(({ info }) => new Map(info.manifests.map((manifest) => [manifest.tool, manifest])));
-  return byName("tool", manifests as Pair<Map<string, Manifest>>, "looser", ([before, after]) => {
-    const [oldParts, newParts] = [hashedParts(before, policies[0]), hashedParts(after, policies[1])];
-    const parts = Object.keys(oldParts).filter((key) => oldParts[key] !== newParts[key]);
-    const isSafer = CLASSES.indexOf(after.class) > CLASSES.indexOf(before.class);
-    return [
-      ...changed("class", before.class, after.class, isSafer ? "stricter" : "looser"),
-      ...changed("irreversible", before.irreversible, after.irreversible, after.irreversible ? "stricter" : "looser"),
-      ...changed("dryRun", before.dryRun, after.dryRun, after.dryRun ? "stricter" : "looser"),
-      ...compareAmounts("cost", before.cost ?? "0", after.cost ?? "0", "stricter"),
-      ...compareIdempotency([before, after]),
-      ...changed("upstream", before.upstream, after.upstream),
-      ...changed(
-        "http",
-        ...([before, after].map(({ http }) => http && `${http.method} ${http.path}`) as Pair<unknown>),
-      ),
-      // What a schema changes shows among the calls.
-      ...parts.map(
-        (key): Difference => ({ direction: key === "args" ? "neither" : "both", description: `${key} changed` }),
-      ),
-    ];
+  return manifestKeys(sides, budget).flatMap((keys) => {
+    const [before, after] = keys.map((key, side) => (key === undefined ? undefined : manifests[side]?.get(key)));
+    const subject = `tool \`${keys.find((key) => key && !isToolPattern(key)) ?? keys[0] ?? keys[1]}\``;
+    if (!before) return [{ subject, direction: "looser", description: "added" }];
+    if (!after) return [{ subject, direction: "stricter", description: "removed" }];
+    return compareManifest([before, after], policies).map((difference) => ({ subject, ...difference }));
   });
+}
+
+/** The keys of the manifests that some tool takes, before and after. One that loses its own may fall to a pattern's. */
+function manifestKeys(sides: Pair<Side>, budget: Budget): Pair<string | undefined>[] {
+  const found = new Map<string, Pair<string | undefined>>();
+  for (const audiences of audiencePairs(sides)) {
+    const keys = audiences.map(({ manifest }) => manifest?.name) as Pair<string | undefined>;
+    if (audiences[0].name === undefined && keys[0] !== keys[1]) {
+      const space = new CallSpace(budget);
+      if (space.allows([isInAudiences(space, sides, audiences)]).kind === "none") continue;
+    }
+    if (keys[0] ?? keys[1]) found.set(JSON.stringify(keys), keys);
+  }
+  return [...found.values()];
+}
+
+function compareManifest([before, after]: Pair<Manifest>, policies: Pair<CheckedPolicy>): Difference[] {
+  const [oldParts, newParts] = [hashedParts(before, policies[0]), hashedParts(after, policies[1])];
+  const parts = Object.keys(oldParts).filter((key) => oldParts[key] !== newParts[key]);
+  const isSafer = CLASSES.indexOf(after.class) > CLASSES.indexOf(before.class);
+  const [wasCooled, isCooled] = [before, after].map((one) => policies[1].info.cooldown?.classes.includes(one.class));
+  return [
+    ...changed("manifest", before.tool, after.tool, "neither"),
+    ...changed("class", before.class, after.class, isSafer ? "stricter" : "looser"),
+    ...changed("under the cool-down", wasCooled, isCooled, isCooled ? "stricter" : "looser"),
+    ...changed("irreversible", before.irreversible, after.irreversible, after.irreversible ? "stricter" : "looser"),
+    ...changed("dryRun", before.dryRun, after.dryRun, after.dryRun ? "stricter" : "looser"),
+    ...compareAmounts("cost", before.cost ?? "0", after.cost ?? "0", "stricter"),
+    ...compareIdempotency([before, after]),
+    ...changed("upstream", before.upstream, after.upstream),
+    ...changed("http", ...([before, after].map(({ http }) => http && `${http.method} ${http.path}`) as Pair<unknown>)),
+    // What a schema changes shows among the calls.
+    ...parts.map(
+      (key): Difference => ({ direction: key === "args" ? "neither" : "both", description: `${key} changed` }),
+    ),
+  ];
 }
 
 function compareIdempotency(manifests: Pair<Manifest>): Difference[] {

@@ -42,7 +42,7 @@ export function compareSettings(sides: Pair<Side>, budget: Budget): SettingChang
     ),
     ...about("cooldown", compareSets(cooldowns.map((one) => (one ? [...one.classes, ...one.on] : [])))),
     ...about("redact", compareSets(each(({ redact }) => [...redact.fields.map(fieldName), ...redact.keys]))),
-    ...compareManifests(policies),
+    ...compareManifests(sides, budget),
     ...byName(
       "promise",
       each(({ promises }) => byId(promises)),
