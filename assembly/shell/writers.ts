@@ -3,6 +3,7 @@
 import { Char } from "../char";
 import { Effect, Role } from "../layout/shell";
 import { Mark } from "../path/mark";
+import { failed } from "./line";
 import { Invocation } from "./options";
 import { addOutput, addUnknownWrite, addWrite, isStream } from "./parts";
 import { NO_WORD, WordFlag } from "./word";
@@ -46,7 +47,7 @@ function addCopies(call: Invocation): void {
   const lastName = target.slice(target.baseName, target.end);
   const isFolder =
     !stop || first.next !== stop || !lastName.length || lastName.is(Char.Dot) || lastName.is(Char.Dot, Char.Dot);
-  for (let source = first; source !== stop; source = source.next) {
+  for (let source = first; source !== stop && !failed(); source = source.next) {
     if (effects & Effect.WritesSources) addWrite(source, effects);
     const name = source.copy();
     while (name.length > 1 && load<u8>(name.end - 1) === Char.Slash) name.length--;
