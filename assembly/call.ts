@@ -1,12 +1,15 @@
 // Reads a call from the input buffer: as one JSON document, or as separate parts.
 
 import { allocate, rewind } from "./arena";
+import { Buffer } from "./buffer";
+import { findByte } from "./bytes";
+import { Char } from "./char";
 import { findFamiliarFields, forgetFields, slotAt } from "./field";
 import { Text } from "./image";
 import { member } from "./json/keys";
 import { scan } from "./json/scan";
 import { ABSENT, placeValue, UNKNOWN, Value } from "./json/value";
-import { STANDING_INPUT_BYTES, TAG_SLOT_SHIFT } from "./layout/abi";
+import { OTHER_NAMES_FOR_ARGS, STANDING_INPUT_BYTES, TAG_SLOT_SHIFT } from "./layout/abi";
 import { Kind, MAX_CALL_BYTES, ROOT_COUNT, Root, VALUE_BYTES } from "./layout/value";
 import { inputStart, policy } from "./policy";
 import { forgetRoots, root, setRoot } from "./roots";
@@ -20,6 +23,8 @@ export const enum CallFault {
   NoTool,
   /** `faultyRoot` is no object, or has a twin in another letter case. */
   BadRoot,
+  /** It has no `args`, but has a key under which other protocols put them. */
+  MisnamedArgs,
   TooManyParts,
 }
 
@@ -63,9 +68,10 @@ export function readCall(start: i32, end: i32, length: i32): CallFault {
   const call = scan(inputStart + start, end - start, 0);
   if (call === UNKNOWN) return CallFault.Json;
   if (call.kind !== Kind.Object) return CallFault.NotAnObject;
-  findRoots(call);
+  const hasOtherKeys = findRoots(call);
   if (root(Root.Tool).kind !== Kind.Text) return CallFault.NoTool;
   root(Root.Tool).decoded();
+  if (hasOtherKeys && root(Root.Args) === ABSENT && hasMisnamedArgs(call)) return CallFault.MisnamedArgs;
   for (let which = Root.Args; which <= Root.History; which++) {
     const part = root(which);
     if (part === ABSENT) continue;
@@ -75,8 +81,8 @@ export function readCall(start: i32, end: i32, length: i32): CallFault {
   return CallFault.None;
 }
 
-/** A call with only the three usual keys can have no twin of one, and needs no search. */
-function findRoots(call: Value): void {
+/** A call with only the three usual keys can have no twin of one, and needs no search. True for any other. */
+function findRoots(call: Value): bool {
   let hasOtherKeys = false;
   for (let key = call.firstKey, end = call.endKey; key !== end; key = key.next) {
     const name = key.length < 8 ? (load<u64>(key.start) << (64 - (key.length << 3))) | key.length : 0;
@@ -85,9 +91,21 @@ function findRoots(call: Value): void {
     else if (name === CONTEXT_WORD) setRoot(Root.Context, key.value);
     else hasOtherKeys = true;
   }
-  if (!hasOtherKeys) return;
+  if (!hasOtherKeys) return false;
   setRoot(Root.Tool, rootMember(call, Root.Tool));
   for (let which = Root.Args; which <= Root.History; which++) setRoot(which, rootMember(call, which));
+  return true;
+}
+
+/** Ignoring them would switch off every rule that blocks on an argument. */
+function hasMisnamedArgs(call: Value): bool {
+  const names = Buffer.create().ascii(OTHER_NAMES_FOR_ARGS);
+  for (let at = names.start, end = at + names.length; at < end; ) {
+    const stop = findByte(at, end, Char.Space);
+    if (member(call, at, i32(stop - at)).kind > u8(Kind.Null)) return true;
+    at = stop + 1;
+  }
+  return false;
 }
 
 /**

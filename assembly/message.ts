@@ -5,6 +5,7 @@ import { CallFault, faultyRoot, rootName } from "./call";
 import { Char } from "./char";
 import { callFault } from "./decision";
 import { writeExpression } from "./expression/index";
+import { secretsTaken } from "./expression/values";
 import { valueOfField } from "./field";
 import { List, link, Text } from "./image";
 import { writeQuoted } from "./json/escape";
@@ -61,8 +62,10 @@ function writeRuleReason(reason: Buffer, pieces: List): void {
 /** Text stands without its quotation marks, but keeps its escapes, so that it cannot start a line of its own. */
 function writeQuotedValue(reason: Buffer, program: usize): void {
   const json = Buffer.create();
+  const takenBefore = secretsTaken;
   if (!writeExpression(json, program)) reason.ascii("(unknown)");
-  else if (quotesSecret(json)) reason.ascii("[redacted]");
+  // What is worked out from a secret, such as its digits without the spaces, need not hold it as written.
+  else if (secretsTaken !== takenBefore || quotesSecret(json)) reason.ascii("[redacted]");
   else {
     const quotes = i32(load<u8>(json.start) === Char.Quote);
     let length = json.length - quotes * 2;
@@ -90,6 +93,7 @@ function writeCallFault(reason: Buffer): void {
   if (callFault === CallFault.Json) writeScanFault(reason);
   else if (callFault === CallFault.NotAnObject) reason.ascii("A call must be a JSON object.");
   else if (callFault === CallFault.NoTool) reason.ascii("A call must have one `tool`, which is text.");
+  else if (callFault === CallFault.MisnamedArgs) reason.ascii("A call's arguments go under `args`.");
   else if (callFault === CallFault.BadRoot) {
     reason.ascii("`").text(rootName(faultyRoot)).ascii("` must be one object, with its name in lower case.");
   } else if (callFault === CallFault.TooLong) {

@@ -1,6 +1,6 @@
 // Which keys of a call's objects a tool's rules read, in a form that marshal.ts can follow quickly.
 
-import { MAX_TAGGED_SLOT, TAG_SLOT_SHIFT } from "../assembly/layout/abi.js";
+import { MAX_TAGGED_SLOT, OTHER_NAMES_FOR_ARGS, TAG_SLOT_SHIFT } from "../assembly/layout/abi.js";
 
 /** A field that the rules read: its slot, its parent's slot or -1, and its key. */
 export type Read = [slot: number, parent: number, key: string];
@@ -40,6 +40,7 @@ export function branchOf(reads: Read[]): Branch | undefined {
   if (reads.some(([slot]) => slot > MAX_TAGGED_SLOT)) return undefined;
   const call = new Branch(0, true);
   call.children.set("tool", IGNORED);
+  for (const name of OTHER_NAMES_FOR_ARGS.split(" ")) call.children.set(name, UNUSUAL);
   // A part must be an object even if nothing reads it.
   for (const part of PARTS) call.children.set(part, new Branch(0, false));
   const branches = new Map([[-1, call]]);

@@ -54,9 +54,18 @@ export function textOf(buffer: Buffer): Value {
   return newText(buffer.start, buffer.length);
 }
 
+/** How many values that are flagged as secret have been taken. */
+export let secretsTaken = 0;
+
 /** An item or a member, ready to use. */
 export function take(stored: Value): Value {
-  return stored.kind === REFERENCE ? changetype<Value>(stored.start) : stored.decoded();
+  if (stored.kind === REFERENCE) return changetype<Value>(stored.start);
+  return stored.flags & (ValueFlag.Escaped | ValueFlag.Secret) ? takeFlagged(stored) : stored;
+}
+
+function takeFlagged(stored: Value): Value {
+  if (stored.flags & ValueFlag.Secret) secretsTaken++;
+  return stored.decoded();
 }
 
 /** An empty list or object, with room for `records` items and keys. Unknown if the budget does not cover that. */

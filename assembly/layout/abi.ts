@@ -2,6 +2,9 @@
 
 export const ABI_VERSION = 1;
 
+/** What other protocols call `args`, parted by spaces. A call that has one of these in its place is refused. */
+export const OTHER_NAMES_FOR_ARGS = "arguments input params parameters tool_input";
+
 /** Strictest first, so that zero blocks. */
 export const enum ActionCode {
   Block,

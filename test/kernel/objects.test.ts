@@ -40,6 +40,23 @@ test.each([
     expect(policy.evaluate(call)).toEqual(policy.evaluate(JSON.stringify(call)));
 });
 
+test.each(["arguments", "input", "params", "parameters", "tool_input"])("arguments under `%s` are refused", (key) => {
+  const lenient = policyFrom(`
+rules:
+  - { tool: t, action: block, when: { args.force: true } }
+  - { tool: "*", action: allow }
+`);
+  for (const tool of ["t", "other"]) {
+    for (const form of [(call) => call, JSON.stringify]) {
+      expect(lenient.evaluate(form({ tool, [key]: { force: true } }))).toMatchObject({
+        code: "invalid_call",
+        reason: "A call's arguments go under `args`.",
+      });
+      expect(lenient.evaluate(form({ tool, args: {}, [key]: { force: true } })).action).toBe("allow");
+    }
+  }
+});
+
 test("what JSON cannot hold is blocked, and never thrown", () => {
   const cycle = { tool: "t", args: { v: [] } };
   cycle.args.v.push(cycle);
