@@ -80,6 +80,16 @@ function take(set: CodePoints): Step {
 }
 
 function parseRegex(source: string): AST.Pattern {
+  // Each of these is a valid regex that would match nothing that its author meant.
+  if (source.includes("\b")) {
+    const help =
+      "for a word boundary, put the regex in single quotes, or in CEL write r'\\b'; for the character, `\\x08`";
+    throw new PatternError({ message: "`\\b` was read as a backspace before the regex saw it", help });
+  }
+  if (/^\/(\^.*\/[gimsu]*|.*\$\/[gimsu]*|[^/]+\/g?iu?)$/.test(source)) {
+    const help = "leave them out, with `ignoreCase: true` for `i`; if a slash is meant, write `\\/`";
+    throw new PatternError({ message: "a regex is written without slashes around it", help });
+  }
   try {
     return parser.parsePattern(source, 0, source.length, { unicode: true });
   } catch (error) {

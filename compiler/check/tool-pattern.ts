@@ -23,6 +23,8 @@ export function readToolPattern({ text, span }: SourceText, report: Report): str
   if (odd) {
     const help = "`*` is the only wildcard, several tools go in a list, and tests on arguments go under `when`";
     report(span, `a tool's name cannot hold ${characterName(odd)}`, help);
+  } else if (text.includes("_.*")) {
+    report(span, "a tool's name is not a regex", `write \`${text.replaceAll(".*", "*")}\``);
   }
   return text;
 }

@@ -38,6 +38,13 @@ export const glob: StructuredTest = {
     if (/^~[^/\\]/.test(pattern) && /[/\\]/.test(pattern)) {
       return { message: "only `~` alone names a home folder", help: "write the folder's full path" };
     }
+    if (/^(\$(HOME|PWD|[A-Z]+_[A-Z_]+)\b|\$\{\w+\}|%\w+%)/.test(pattern)) {
+      const help = "write `~` for the home folder and `./` for the project, or `[$]` for the character";
+      return { message: "variables in a glob are not filled in", help };
+    }
+    if (/[@+!*?]\([^()]*\|[^()]*\)/.test(pattern)) {
+      return { message: "a glob has no `(a|b)`", help: "write alternatives as `{a,b}`, or `[(]` for the character" };
+    }
     const alternatives = expandBraces(pattern);
     if (alternatives.length > MAX_ALTERNATIVES) {
       return { message: `the braces give more than ${MAX_ALTERNATIVES} patterns` };
@@ -66,6 +73,9 @@ function alternativeProblem(pattern: string): Problem | undefined {
   if (/[*?\]].*[/\\]\.\.([/\\]|$)/s.test(pattern)) return { message: "`..` cannot follow a wildcard" };
   const { names } = parseGlob(pattern, Truth.True);
   if (names.length > MAX_GLOB_NAMES) return { message: `a glob may have at most ${MAX_GLOB_NAMES} names` };
+  if (names.length > 1 && names.at(-1)?.startsWith("**.") && names.at(-2) !== ANY_DEPTH) {
+    return { message: "`**` crosses folders only as a whole name", help: "write it as in `src/**/*.ts`" };
+  }
   if (names.some((name) => parseFileName(name).includes("[".charCodeAt(0)))) {
     return { message: "a `[` is not closed", help: "write `[[]` for the character" };
   }

@@ -130,6 +130,15 @@ describe("fields that the schema lacks", () => {
     ).toEqual([]);
   });
 
+  test.each([
+    [{ rules: [{ tool: "isue_refund", action: "block" }] }, "rule `rule-1` is about `isue_refund`"],
+    [{ rules: [{ tool: "*", after: "isue_refund", action: "block" }] }, "rule `rule-1` comes after `isue_refund`"],
+    [{ limits: [{ id: "l", tool: "isue_refund", max: 1 }] }, "limit `l` is about `isue_refund`"],
+  ])("a misspelt tool switches off a refusal or a limit: %j", (keys, start) => {
+    const { gaps } = review({ tools: { issue_refund: { class: "observe" } }, ...keys });
+    expect(gaps).toMatchObject([{ message: expect.stringContaining(start), help: "did you mean `issue_refund`?" }]);
+  });
+
   test("a promise about a misspelt tool is kept for the wrong reason", () => {
     const policy = { rules: [{ tool: "issue_refund", action: "allow" }], never: [{ id: "p", tool: "isue_refund" }] };
     expect(review(policy).gaps).toMatchObject([{ kind: "unknown tool", help: "did you mean `issue_refund`?" }]);

@@ -28,6 +28,27 @@ describe("keys", () => {
   ]);
 });
 
+describe("patterns in another tool's spelling, which would match nothing", () => {
+  testMistakes([
+    [when("args.a: { matches: /drop|delete/i }"), "/drop|delete/i", "without slashes", "ignoreCase"],
+    [when("args.a: { matches: /^drop/ }"), "/^drop/", "without slashes"],
+    [when('args.a: { matches: "\\bdrop" }'), "\\bdrop", "read as a backspace", "single quotes"],
+    [when("args.a: { glob: $HOME/.ssh/** }"), "$HOME/.ssh/**", "not filled in", "`~`"],
+    [when('args.a: { glob: "*.@(pem|key)" }'), "*.@(pem|key)", "has no `(a|b)`", "`{a,b}`"],
+    [when("args.a: { glob: keys/**.pem }"), "keys/**.pem", "only as a whole name"],
+    [when('args.a: { command: "git push:*" }'), "git push:*", "`:*` is not needed"],
+    [when('args.a: { command: "rm -rf:*" }'), "rm -rf:*", "`:*` is not needed"],
+    ["rules: [{ tool: mcp__db__.*, action: block }]", "mcp__db__.*", "not a regex", "`mcp__db__*`"],
+  ]);
+
+  test.each([
+    "{ matches: /api/ }",
+    "{ matches: '\\bdrop' }",
+    '{ glob: ["$RECYCLE.BIN/**", "**.pem", "app/(shop)/**"] }',
+    '{ command: ["npm run test:*", "rake db:*"] }',
+  ])("%s is meant as it stands", (tests) => expect(mistakesIn(when(`args.a: ${tests}`))).toEqual([]));
+});
+
 describe("a rule's own values", () => {
   testMistakes([
     ["rules: [{ tool: t, action: alow }]", "alow", "unknown action", "did you mean `allow`?"],

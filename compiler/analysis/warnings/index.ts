@@ -1,13 +1,14 @@
 // What is legal in a policy, but probably not meant.
 
-import { type Diagnostic, didYouMean } from "../../diagnostic.js";
-import type { CheckedPolicy, Field, NeverPromise, Rule, Selector } from "../../model.js";
-import { type Audience, audiencesOf, toolFormula } from "../../tables/audience.js";
+import type { Diagnostic } from "../../diagnostic.js";
+import type { CheckedPolicy, Field, Rule, Selector } from "../../model.js";
+import { audiencesOf, toolFormula } from "../../tables/audience.js";
 import { isToolPattern } from "../../tables/tool-pattern.js";
 import { Budget } from "../space.js";
 import { namedRules } from "../wording.js";
 import { deadRuleWarning, findDeadRules } from "./dead-rules.js";
 import { contradiction, fieldConditions, lackingField, schemasFor } from "./field-tests.js";
+import { misspeltTools } from "./misspelt-tools.js";
 import { plainTextWarnings, understoodFields } from "./plain-text.js";
 import { findUnboundedTools, unboundedWarning } from "./unbounded.js";
 
@@ -66,7 +67,7 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
       add("unknown field", lackingField(field, selector.span, schemasFor(selector, writers)));
     }
   }
-  for (const promise of policy.promises) add("unknown tool", misspeltTool(promise, audiences));
+  for (const warning of misspeltTools(policy)) add("unknown tool", warning);
   for (const unbounded of findUnboundedTools(policy, budget)) add("unbounded", unboundedWarning(unbounded));
   const { dead, undecided } = findDeadRules(policy, budget);
   for (const finding of dead) {
@@ -84,17 +85,6 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
 /** A refusal of a whole class is there for the tools that later layers or versions bring. */
 function isStandingOrder({ action, tools }: Rule): boolean {
   return action !== "allow" && tools.every(isToolPattern);
-}
-
-/** A promise about a tool that nothing allows is kept, so a slip in its name would never show. */
-function misspeltTool({ id, tools, span }: NeverPromise, audiences: Audience[]): Diagnostic | undefined {
-  const known = audiences.flatMap(({ name }) => name ?? []);
-  for (const name of tools.filter((tool) => !isToolPattern(tool) && !known.includes(tool))) {
-    const help = didYouMean(name, known);
-    const message = `promise \`${id}\` is about \`${name}\`, which no rule or manifest names`;
-    if (help) return { severity: "warning", span, message, help };
-  }
-  return undefined;
 }
 
 function overBudget(rules: Rule[]): Diagnostic | undefined {

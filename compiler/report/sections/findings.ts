@@ -26,7 +26,7 @@ const GAP_TITLES: Record<Gap["kind"], string> = {
   "dead rule": "A rule has no effect",
   contradiction: "A rule contradicts itself",
   "unknown field": "A rule tests a value that the tool does not take",
-  "unknown tool": "A promise names a tool that the policy does not know",
+  "unknown tool": "A tool's name looks misspelt",
   "idle breaker": "A breaker can never trip",
   "plain text": "A test can be evaded by spelling things differently",
   undecided: "Some rules could not be checked",

@@ -30,7 +30,7 @@ export const command: StructuredTest = {
     if (/^\w+=/.test(words[0])) {
       return { message: "an assignment is not part of a command", help: "test it with `sets`, in a rule of its own" };
     }
-    if (/:\*$/.test(words.at(-1) ?? "") && words.length === 1) {
+    if (endsInPrefixMark(words)) {
       return { message: "`:*` is not needed", help: "a pattern matches every command that starts with its words" };
     }
     if (words.length > MAX_PATTERN_WORDS) return { message: `a command may have at most ${MAX_PATTERN_WORDS} words` };
@@ -64,6 +64,14 @@ export const sets: StructuredTest = {
   encode: (image, patterns) => image.list(patterns.map((name) => encodeWord(image, name))),
   falseFor: () => ~(1 << PartClass.Assignment),
 };
+
+/** Claude Code's `git push:*` means any further words. But `npm run test:*` and `rake db:*` name real tasks. */
+function endsInPrefixMark(words: string[]): boolean {
+  const last = words.at(-1) ?? "";
+  const isSubcommand =
+    words.length === 2 && /^(git|gh|npm|pip|cargo|go|docker|kubectl|terraform)$/.test(programOf(words));
+  return last.endsWith(":*") && (words.length === 1 || isSubcommand || /^-[\w-]+:\*$/.test(last));
+}
 
 function wordsOf(pattern: string): string[] {
   return (pattern.match(WORD) ?? []).map((word) => word.replace(QUOTED, "$1$2"));
