@@ -88,7 +88,8 @@ export class Guard {
   ): Promise<OperationOutput<Name>> {
     // Operations check their input with zod, which a process that only judges calls should not have to load.
     const { operate } = await import("../guard/operations/index.js");
-    await this.local.catchUp();
+    // A stop needs nothing from the sessions, so it must not wait for their reports or fail with them.
+    if (name !== "stop") await this.local.catchUp();
     const output = await operate(this.host, actor, name, input);
     await this.local.database.flush();
     return output;

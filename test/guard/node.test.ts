@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { SqliteFile } from "../../runtime/node/database.js";
 import { parseExact, stringifyExact } from "../../runtime/node/exact-json.js";
 import { NotRun, openGuard } from "../../runtime/node/index.js";
 import { policyFrom } from "../support/policy.js";
@@ -21,6 +22,17 @@ function folder() {
   onTestFinished(() => rmSync(parent, { recursive: true }));
   return join(parent, "a state folder");
 }
+
+test("a stop takes effect even if the sessions cannot report", async () => {
+  const state = folder();
+  const guard = await open({ state, tools: { refund: () => ({}) } });
+  const file = new SqliteFile(join(state, "guard.sqlite"));
+  file.query("CREATE TRIGGER broken BEFORE INSERT ON calls BEGIN SELECT RAISE(ABORT, 'The index is damaged.'); END");
+  file.close();
+  await guard.call({ tool: "refund", args: { case: 1 } });
+  await guard.operate("stop");
+  expect((await guard.call({ tool: "refund", args: { case: 2 } })).decision.code).toBe("stopped");
+});
 
 test("tools are functions, and what they throw is unknown unless it is NotRun", async () => {
   const refund = ({ fail }) => {
