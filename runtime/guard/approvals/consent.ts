@@ -13,10 +13,10 @@ import type { Terms } from "../terms.js";
 import type { CallEvent } from "../trace/records.js";
 import { addVote } from "./answers.js";
 import { isSamePerson, neededText } from "./quorum.js";
-import { type Approval, addApproval, closeApproval, countOpenApprovals, openApproval } from "./store.js";
+import { type Approval, addApproval, closeApproval, countPendingApprovals, openApproval } from "./store.js";
 
 /** Keeps a looping agent from burying the inbox. */
-const MOST_OPEN_APPROVALS = 200;
+const MOST_PENDING_APPROVALS = 200;
 
 /** Leave for a call to run. */
 export interface Consent {
@@ -78,8 +78,8 @@ function seekApproval(
       return { decision: { action: "allow", rule: decision.rule, code: "matched", reason }, earned: true };
     }
     if (request.hostAsksUser && rules.every(({ approvers }) => typeof approvers !== "object")) return { decision };
-    if (countOpenApprovals(session) >= MOST_OPEN_APPROVALS) {
-      return refusal("limit_exceeded", `This session already has ${MOST_OPEN_APPROVALS} calls before reviewers.`);
+    if (countPendingApprovals(session) >= MOST_PENDING_APPROVALS) {
+      return refusal("limit_exceeded", `This session already has ${MOST_PENDING_APPROVALS} calls before reviewers.`);
     }
     approval = ask(attempt, decision, rules, binding, earns);
   }

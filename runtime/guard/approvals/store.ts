@@ -32,8 +32,9 @@ export function openApproval(session: Session, binding: string): Approval | unde
   return approval && approval.expires > session.now ? approval : undefined;
 }
 
-export function countOpenApprovals({ sql, name }: Session): number {
-  return sql.query<{ count: number }>(`SELECT count(*) AS count ${OPEN}`, name)[0]?.count ?? 0;
+export function countPendingApprovals({ sql, name, now }: Session): number {
+  const query = `SELECT count(*) AS count ${OPEN} AND expires > ? AND json_extract(approval, '$.status') = 'pending'`;
+  return sql.query<{ count: number }>(query, name, now)[0]?.count ?? 0;
 }
 
 export function exactCall({ sql }: Session, id: string): ExactCall {

@@ -53,6 +53,17 @@ export function approvalTests(start) {
     expect((await world.operate("approvals.show", { id: ids[1] })).args).toBe(calls[1]);
   });
 
+  test("a session can have 200 calls before reviewers, and each answer makes room for another", async () => {
+    const world = await start(shop({ rules: [LARGE] }));
+    const ids = await times(200, (index) => ask(world, "tag", { ...CALL, case: index }));
+    for (const [index, answer] of ["reject", "approve"].entries()) {
+      const next = { ...CALL, case: answer };
+      expect(fate(await world.call("tag", next))).toBe("limit_exceeded");
+      await world.operate(`approvals.${answer}`, { id: ids[index] }, reviewer("rita"));
+      expect(fate(await world.call("tag", next))).toBe("approval_required");
+    }
+  });
+
   test("an approval expires, answered or not", async () => {
     const world = await start(shop({ rules: [LARGE] }));
     const [approved, pending] = [await ask(world, "refund", CALL), await ask(world, "tag", CALL)];
