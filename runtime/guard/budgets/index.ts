@@ -1,6 +1,7 @@
 // A session's budgets and its status: `needs_review` when one is spent, until a reviewer extends or ends it.
 
 import type { Budgets } from "../../policy-info.js";
+import { isSamePerson } from "../approvals/quorum.js";
 import { type Caller, type Refusal, refusal } from "../calls.js";
 import type { Input, SessionMessages } from "../messages.js";
 import type { Session } from "../session/session.js";
@@ -52,7 +53,8 @@ export async function review(session: Session, input: Input<SessionMessages, "re
       const { status, allowance, agent } = session.state;
       if (!policy) session.change({ status: "ended", reason: note });
       else if (status === "ended") throw new OperationError("conflict", "This session has been ended.");
-      else if (actor.name === agent) throw new OperationError("forbidden", "An agent cannot extend its own session.");
+      else if (isSamePerson(actor.name, agent))
+        throw new OperationError("forbidden", "An agent cannot extend its own session.");
       else {
         const more = extended(policy.info.budgets, allowance, spendingOf(session), extension);
         session.change({ status: "active", reason: undefined, allowance: more, plan: undefined });

@@ -13,7 +13,7 @@ export function budgetTests(start) {
       { session: "s1", reason: expect.stringContaining("writes"), usage: { writes: 3 } },
     ]);
 
-    await expect(world.operate("sessions.extend", { session: "s1" }, reviewer("bot"))).rejects.toMatchObject({
+    await expect(world.operate("sessions.extend", { session: "s1" }, reviewer("Bot"))).rejects.toMatchObject({
       code: "forbidden",
     });
     await world.operate("sessions.extend", { session: "s1", writes: 1 }, reviewer("rita"));
