@@ -128,6 +128,20 @@ test("a new list is filled from recorded results, and is unknown after one that 
   expect([amounts(changed), amounts(unjudged)]).toEqual([[1], [20_000]]);
 });
 
+test("a list takes in the result with which an operator settled a call", async () => {
+  const remembering = {
+    ...base,
+    tools: { pay: { ...pay, idempotency: ["args.amount"], remember: { fees: "result.fee" } } },
+  };
+  const policy = withRule({ if: "sum(history.fees) > 5" }, remembering);
+  const lines = await record(policy, { pay: () => Promise.reject(new Error("Hung up.")) }, async ({ call, guard }) => {
+    const { id } = await call("pay", { amount: 1 });
+    await guard.operate("unknowns.settle", { id, effect: "done", result: '{"fee":6}' });
+    expect((await call("pay", { amount: 2 })).decision.rule).toBe("new");
+  });
+  expect(await replay(disguised(policy), lines)).toEqual({ calls: 2, changed: [], unjudged: [] });
+});
+
 test("a limit that other sessions filled does not look empty in an export of one", async () => {
   const capped = (max) => ({ ...base, limits: [{ id: "all", tool: "pay", max, window: "1h" }] });
   const play = async ({ call }) => [await call("pay", {}, "other"), await call("pay", { amount: 1 }, "mine")];
