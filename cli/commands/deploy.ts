@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { compile } from "../../compiler/index.js";
 import { DEFAULT_STATE } from "../gateway/arguments.js";
 import { checkVetoTools } from "../gateway/hook-options.js";
-import { type GatewayKeys, hasKeys, newKeys, openKeys } from "../gateway/keys.js";
+import { adoptKeys, type GatewayKeys, hasKeys, newKeys, openKeys } from "../gateway/keys.js";
 import {
   addSettingsOptions,
   missingUpstreams,
@@ -85,11 +85,12 @@ async function deploy(path: string, wranglerArguments: string[], options: Deploy
 
 /** New keys would void every credential and signature of a gateway that is running, so they must be asked for. */
 function keysFor(stateFolder: string, options: DeployOptions): GatewayKeys {
-  if (hasKeys(stateFolder)) return openKeys(stateFolder);
-  if (options.dryRun) return newKeys();
-  if (options.newKeys) return openKeys(stateFolder);
+  const found = hasKeys(stateFolder) ? openKeys(stateFolder) : undefined;
+  if (options.dryRun) return found ?? newKeys();
+  if (options.newKeys) return adoptKeys(stateFolder);
+  if (found && !found.madeByToken) return found;
   throw new UsageError(
-    `${stateFolder} holds no keys`,
+    `${stateFolder} holds ${found ? "only keys that `remit token` made, and none from a deployment" : "no keys"}`,
     "for a first deployment add --new-keys; otherwise point --state at the folder that it made",
   );
 }

@@ -3,7 +3,7 @@ import { isMap, parseDocument } from "yaml";
 import type { Role } from "../../runtime/guard/views.js";
 import { ROLES } from "../../worker/roles.js";
 import { DEFAULT_STATE, durationMs, repeated } from "../gateway/arguments.js";
-import { openKeys, publicKeySet } from "../gateway/keys.js";
+import { type GatewayKeys, hasKeys, openKeys, publicKeySet } from "../gateway/keys.js";
 import { signToken } from "../gateway/token.js";
 import { examples } from "../support/examples.js";
 import { UsageError } from "../support/failure.js";
@@ -39,13 +39,22 @@ export function define(command: Command): void {
 }
 
 async function token(options: TokenOptions): Promise<void> {
-  if (options.publicKeys) return print(JSON.stringify(publicKeySet(openKeys(options.state))));
+  if (options.publicKeys) return print(JSON.stringify(publicKeySet(keysIn(options.state))));
   const { sub, group: groups, context } = options;
   if (!sub) throw new UsageError("a credential needs the name of its holder", "give it with --sub NAME");
   if (context !== undefined) checkContext(context);
   const roles = (options.role ?? ["agent"]).map(roleNamed);
   const claims = { role: roles.length > 1 ? roles : (roles[0] as Role), sub, groups, context };
-  print(await signToken(openKeys(options.state), { ...claims, lifetimeMs: durationMs(options.expires) }));
+  const lifetimeMs = durationMs(options.expires);
+  print(await signToken(keysIn(options.state), { ...claims, lifetimeMs }));
+}
+
+/** A credential may be wanted before `serve` first runs, but an empty folder is as often the wrong one. */
+function keysIn(stateFolder: string): GatewayKeys {
+  if (!hasKeys(stateFolder)) {
+    console.error(`warning: ${stateFolder} held no keys, so it gets new ones, which no running gateway trusts`);
+  }
+  return openKeys(stateFolder, { madeByToken: true });
 }
 
 function roleNamed(name: string): Role {

@@ -13,6 +13,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -28,6 +29,8 @@ export interface GatewayKeys {
   credentials: JsonWebKey & { kid: string };
   /** Signs the trace. The gateway holds it as a secret. */
   signingSecret: string;
+  /** `remit token` found none in the folder, so these may have taken the place of a deployed gateway's. */
+  madeByToken?: boolean;
 }
 
 export function hasKeys(stateFolder: string): boolean {
@@ -41,9 +44,9 @@ export function newKeys(): GatewayKeys {
 }
 
 /** The keys in a state folder, which are made on first use. */
-export function openKeys(stateFolder: string): GatewayKeys {
+export function openKeys(stateFolder: string, origin: Pick<GatewayKeys, "madeByToken"> = {}): GatewayKeys {
   const path = join(stateFolder, KEYS_FILE);
-  if (!existsSync(path)) createKeys(stateFolder, path);
+  if (!existsSync(path)) createKeys(stateFolder, path, { ...newKeys(), ...origin });
   try {
     const keys: GatewayKeys = JSON.parse(readFileSync(path, "utf8"));
     if (keys.version !== KEYS_VERSION || !keys.signingSecret) throw new Error("Not a set of keys.");
@@ -56,14 +59,27 @@ export function openKeys(stateFolder: string): GatewayKeys {
   }
 }
 
-function createKeys(stateFolder: string, path: string): void {
+/** The folder's keys, which from now on are a deployment's, whichever command made them. */
+export function adoptKeys(stateFolder: string): GatewayKeys {
+  const { madeByToken, ...keys } = openKeys(stateFolder);
+  const path = join(stateFolder, KEYS_FILE);
+  if (madeByToken) renameSync(writeDraft(path, keys), path);
+  return keys;
+}
+
+function writeDraft(path: string, keys: GatewayKeys): string {
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, `${JSON.stringify(keys, null, 2)}\n`, { mode: 0o600, flush: true });
+  return draft;
+}
+
+function createKeys(stateFolder: string, path: string, keys: GatewayKeys): void {
   mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
   // The folder is usually inside a project, and the keys must not be committed with it.
   const isOwnFolder = readdirSync(stateFolder).length === 0;
   appendFileSync(join(stateFolder, ".gitignore"), isOwnFolder ? "*\n" : `\n/${KEYS_FILE}\n`);
   // A link appears whole, and fails if the name is taken, so commands that start together agree on one set of keys.
-  const draft = `${path}.${randomUUID()}`;
-  writeFileSync(draft, `${JSON.stringify(newKeys(), null, 2)}\n`, { mode: 0o600, flush: true });
+  const draft = writeDraft(path, keys);
   try {
     linkSync(draft, path);
   } catch (error) {

@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { COMMAND_GROUPS } from "../../cli/commands.js";
+import { adoptKeys, openKeys } from "../../cli/gateway/keys.js";
 import { liveHolder } from "../../cli/gateway/state-lock.js";
 import { commandWords } from "../../cli/operate/command.js";
 import { operations } from "../../runtime/guard/operations/index.js";
@@ -174,4 +175,19 @@ test("a damaged key file is named, and neither quoted nor replaced", async () =>
   writeFileSync(path, damaged);
   expect((await remit("token --sub a")).stderr).toMatch(/^error: .remit.keys.json is damaged[^"]*$/);
   expect(readFileSync(path, "utf8")).toBe(damaged);
+});
+
+test("keys that `token` made in an empty folder do not pass for a deployed gateway's", async () => {
+  const { cwd, remit } = project();
+  const token = "token --state .remit/deployed/remit --sub a";
+  expect((await remit(token)).stderr).toContain("held no keys");
+  expect((await remit(token)).stderr).toBe("");
+  expect(await remit("deploy policy.yaml --decide-only -- --dry-run")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("none from a deployment"),
+  });
+
+  const folder = join(cwd, ".remit/deployed/remit");
+  const { madeByToken: _, ...keys } = openKeys(folder);
+  expect([adoptKeys(folder), openKeys(folder)]).toEqual([keys, keys]);
 });
