@@ -20,6 +20,7 @@ import { examples } from "../support/examples.js";
 import { Failure, UsageError } from "../support/failure.js";
 import { print } from "../support/output.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
+import { holdsGateway, holdsGuard } from "../support/state-contents.js";
 import { printable } from "../support/text.js";
 import { userName } from "../support/user-name.js";
 
@@ -53,6 +54,12 @@ async function serve(path: string, options: ServeOptions): Promise<void> {
   if (!/^\d+$/.test(options.port) || port > 65_535) throw new UsageError(`${options.port} is not a port`);
   const { policy } = await openPolicy(path);
   checkVetoTools(policy, options);
+  if (holdsGuard(options.state) && !holdsGateway(options.state)) {
+    throw new UsageError(
+      `${options.state} is the state of a local guard, such as a hook's`,
+      "give the gateway its own, as with --state .gateway",
+    );
+  }
   const keys = openKeys(options.state);
   const variables = variablesFrom(options, keys);
   const workerd = await startLocalGateway({

@@ -4,6 +4,7 @@ import type { Policy } from "../../runtime/policy.js";
 import { OBJECTS } from "../../worker/bindings.js";
 import type { Variables } from "../../worker/settings.js";
 import { packageFile } from "../support/package-file.js";
+import { OBJECTS_FOLDER } from "../support/state-contents.js";
 import { lockState } from "./state-lock.js";
 import { workerFiles } from "./worker-files.js";
 import { startWorkerd, type Workerd } from "./workerd.js";
@@ -23,7 +24,7 @@ export interface LocalGatewayOptions {
 export async function startLocalGateway(options: LocalGatewayOptions): Promise<Workerd> {
   const { policy, reset, variables, stateFolder, port } = options;
   // Calls that wait for approval are in it, with nothing redacted.
-  const storageFolder = join(stateFolder, "objects");
+  const storageFolder = join(stateFolder, OBJECTS_FOLDER);
   if (mkdirSync(storageFolder, { recursive: true, mode: 0o700 }))
     writeFileSync(join(storageFolder, ".gitignore"), "*\n");
   const lock = await lockState(stateFolder);

@@ -1,17 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { loadPolicy } from "../../compiler/index.js";
 import type { Actor } from "../../runtime/guard/views.js";
 import { openGuard } from "../../runtime/node/index.js";
-import { DATABASE_FILE } from "../../runtime/node/state-folder.js";
 import type { Target } from "./target.js";
 
 /** The state holds its own policy, and this one only lends it a kernel. */
 const STAND_IN = { name: "stand-in.yaml", text: "rules: [{ tool: none, action: block }]" };
-
-export function holdsGuard(stateFolder: string): boolean {
-  return existsSync(join(stateFolder, DATABASE_FILE));
-}
 
 export async function guardTarget(stateFolder: string, actor: Actor): Promise<Target> {
   const guard = await openGuard({ policy: await loadPolicy(STAND_IN), state: stateFolder, activate: false });

@@ -1,7 +1,5 @@
 // What an operating command acts on: a gateway at an address, the gateway that serves a state folder, or a local guard.
 
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
 import type { OperationName } from "../../runtime/guard/operations/index.js";
 import type { Actor, Role } from "../../runtime/guard/views.js";
@@ -10,9 +8,11 @@ import { openKeys } from "../gateway/keys.js";
 import { LOOPBACK, liveHolder } from "../gateway/state-lock.js";
 import { signToken } from "../gateway/token.js";
 import { Failure, UsageError } from "../support/failure.js";
+import { holdsGateway, holdsGuard } from "../support/state-contents.js";
 import { userName } from "../support/user-name.js";
 import { gatewayTarget } from "./gateway-target.js";
-import { guardTarget, holdsGuard } from "./guard-target.js";
+import { guardTarget } from "./guard-target.js";
+import { sharedTarget } from "./shared-target.js";
 
 const COMMAND_TOKEN_MS = 3_600_000;
 
@@ -79,16 +79,15 @@ async function openTarget(options: TargetOptions): Promise<Target> {
 
 async function localTarget(stateFolder: string, actor: Actor, lifetimeMs: number): Promise<Target> {
   const port = (await liveHolder(stateFolder))?.port;
-  // A `stop` that reached only one of the two would look like success.
-  if (port && holdsGuard(stateFolder)) {
-    throw new UsageError(`${stateFolder} holds both a local guard and a running gateway`, "give each its own --state");
-  }
   if (port) {
     const claims = { sub: actor.name, role: actor.roles, groups: actor.groups, lifetimeMs };
-    return gatewayTarget(`http://${LOOPBACK}:${port}`, await signToken(openKeys(stateFolder), claims));
+    const gateway = gatewayTarget(`http://${LOOPBACK}:${port}`, await signToken(openKeys(stateFolder), claims));
+    return holdsGuard(stateFolder)
+      ? sharedTarget(stateFolder, gateway, await guardTarget(stateFolder, actor))
+      : gateway;
   }
   if (holdsGuard(stateFolder)) return guardTarget(stateFolder, actor);
-  if (existsSync(join(stateFolder, "objects"))) {
+  if (holdsGateway(stateFolder)) {
     throw new Failure(`the gateway whose state is in ${stateFolder} is not running`, "start it with `remit serve`");
   }
   throw new UsageError(`there is no guard's state in ${stateFolder}`, "give --state FOLDER, or --url and --token");

@@ -191,3 +191,34 @@ test("keys that `token` made in an empty folder do not pass for a deployed gatew
   const { madeByToken: _, ...keys } = openKeys(folder);
   expect([adoptKeys(folder), openKeys(folder)]).toEqual([keys, keys]);
 });
+
+test("stop reaches both a gateway and a local guard that has moved into its folder", async () => {
+  const { cwd, remit, serve } = project();
+  const { url } = await serve();
+  const policy = policyFrom({
+    tools: { pay: { class: "adjust", idempotency: "none" } },
+    rules: [{ tool: "pay", action: "allow" }],
+  });
+  const guard = await openGuard({ policy, state: join(cwd, ".remit"), tools: { pay: () => "ok" } });
+  onTestFinished(() => guard.close());
+  const pay = async () => (await guard.call({ tool: "pay" })).decision.code;
+
+  expect((await remit("stop")).status).toBe(0);
+  const token = (await remit("token --sub bot")).stdout;
+  expect([await pay(), (await call(url, token, "cancel", { order_id: 1 })).json.code]).toEqual(["stopped", "stopped"]);
+  await remit("resume");
+  expect(await pay()).toBe("matched");
+  expect((await remit("stop --tool pay")).status).toBe(0);
+  expect(await pay()).toBe("stopped");
+  expect((await remit("stop --tool neither")).status).toBe(1);
+  expect((await remit("status")).stderr).toContain("holds both");
+});
+
+test("a new gateway does not move into a local guard's folder", async () => {
+  const { cwd, remit } = project();
+  await (await openGuard({ policy: policyFrom(POLICY), state: join(cwd, ".remit") })).close();
+  expect(await remit("serve policy.yaml --port 0")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("is the state of a local guard"),
+  });
+});

@@ -1,0 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { DATABASE_FILE } from "../../runtime/node/state-folder.js";
+
+/** Where, in a state folder, workerd keeps the Durable Objects. */
+export const OBJECTS_FOLDER = "objects";
+
+export function holdsGuard(stateFolder: string): boolean {
+  return existsSync(join(stateFolder, DATABASE_FILE));
+}
+
+export function holdsGateway(stateFolder: string): boolean {
+  return existsSync(join(stateFolder, OBJECTS_FOLDER));
+}
