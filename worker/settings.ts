@@ -5,19 +5,22 @@ import { DEFAULT_SETTINGS, type Settings as GuardSettings } from "../runtime/gua
 import { HOOK_ADDRESS_RULE, isHookAddress } from "../runtime/http/hooks.js";
 
 const DEFAULT_TIMEOUT_MS = 20_000;
+const MAX_TIMEOUT_MS = DEFAULT_SETTINGS.toolTimeoutMs;
 const MIN_SECRET_LENGTH = 32;
 
-const webAddress = z.url({ protocol: /^https?$/ });
+const webAddress = z.url({ protocol: /^https?$/, error: "must be an address that starts with http:// or https://" });
 const milliseconds = z.int().positive();
 
 const upstream = z.strictObject({
-  kind: z.enum(["http", "mcp"]).default("http"),
+  kind: z.enum(["http", "mcp"], "must be http or mcp").default("http"),
   url: webAddress.refine(
     (url) => !/[?#]|\/\/[^/]*@/.test(url),
     "must have no password, query or fragment; credentials go in headers",
   ),
   // A call must settle within the 30 seconds that a Worker lives on after its client leaves.
-  timeoutMs: milliseconds.max(DEFAULT_SETTINGS.toolTimeoutMs).default(DEFAULT_TIMEOUT_MS),
+  timeoutMs: milliseconds
+    .max(MAX_TIMEOUT_MS, `can be ${MAX_TIMEOUT_MS / 1000} seconds at most`)
+    .default(DEFAULT_TIMEOUT_MS),
   honoursKeysMs: milliseconds.optional(),
 });
 

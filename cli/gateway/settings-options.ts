@@ -1,7 +1,7 @@
 // The options that `serve` and `deploy` share, and the Worker's variables that they become.
 
 import type { Command } from "commander";
-import { upstreamName } from "../../runtime/http/upstream.js";
+import { DEFAULT_UPSTREAM, upstreamName } from "../../runtime/http/upstream.js";
 import type { Policy } from "../../runtime/policy.js";
 import { readSettings, SettingsError, type Variables } from "../../worker/settings.js";
 import { UsageError } from "../support/failure.js";
@@ -117,9 +117,18 @@ function checked(variables: Variables): Variables {
   try {
     readSettings(variables);
   } catch (error) {
-    throw error instanceof SettingsError
-      ? new UsageError(`the gateway's settings are invalid: ${error.message}`)
-      : error;
+    throw error instanceof SettingsError ? new UsageError(inOptions(error.message)) : error;
   }
   return Object.fromEntries(Object.entries(variables).filter(([, value]) => value !== undefined));
+}
+
+/** The Worker speaks of its variables, and the user typed options. */
+function inOptions(message: string): string {
+  const named = (option: string, name: string) => (name === DEFAULT_UPSTREAM ? option : `${option} for ${name}`);
+  return message
+    .replace(/REMIT_UPSTREAMS\.(\S+)\.(url|kind|timeoutMs)\b/g, (_, name, key) =>
+      named({ url: "--upstream", timeoutMs: "--timeout" }[key as string] ?? `--${key}`, name),
+    )
+    .replace(/REMIT_UPSTREAM_HEADERS\.(\S+?)\.(read|write)\./g, (_, name, use) => `${named(`--${use}-header`, name)}, `)
+    .replace(/REMIT_(JWKS|ISSUER|AUDIENCE)(_URL)?/g, (_, name) => `--${name.toLowerCase()}`);
 }

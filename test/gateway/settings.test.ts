@@ -30,17 +30,17 @@ test("options become each upstream's settings", () => {
 });
 
 test.each([
-  [{ upstream: ["api.example"] }, "REMIT_UPSTREAMS.default.url"],
+  [{ upstream: ["api.example"] }, "--upstream: must be an address that starts with http"],
   [{ upstream: ["https://user:hunter2@api.example"] }, "credentials go in headers"],
   [{ upstream: [...upstream, ...upstream] }, "two upstreams named `default`"],
-  [{ upstream, timeout: ["1m"] }, "timeoutMs"],
+  [{ upstream: ["a.b=http://a.example"], timeout: ["a.b=1m"] }, "--timeout for a.b: can be 25 seconds at most"],
   [{ upstream, timeout: ["5"] }, "expected a duration"],
-  [{ upstream, kind: ["grpc"] }, "kind"],
+  [{ upstream, kind: ["grpc"] }, "--kind: must be http or mcp"],
   [{ upstream, readHeader: ["billing=Key: hunter2"] }, "which no --upstream gives"],
   [{ upstream, writeHeader: ["hunter2"] }, "'Name: value'"],
-  [{ upstream, writeHeader: ["Key: hunter2\r\nOther: 1"] }, "one line of ASCII"],
+  [{ upstream, writeHeader: ["Key: hunter2\r\nOther: 1"] }, "--write-header, Key: must be one line of ASCII"],
   [{ upstream, writeHeader: ["Key: ${REMIT_UNSET}"] }, "REMIT_UNSET, which is not set"],
-  [{ jwks: "https://login.example", issuer: "a" }, "needs REMIT_ISSUER and REMIT_AUDIENCE"],
+  [{ jwks: "https://login.example", issuer: "a" }, "--jwks needs --issuer and --audience"],
   [{ jwks: "http://login.example", issuer: "a", audience: "b" }, "must use https"],
 ])("%j is refused, and no secret is quoted", (options, message) => {
   expect(() => variablesFrom(options, keys)).toThrow(message);
