@@ -22,7 +22,7 @@ export function define(command: Command): void {
     .addHelpText(
       "after",
       examples(
-        `remit explain policy.yaml '{"tool": "issue_refund", "args": {"amount": 900}}'`,
+        `remit explain policy.yaml '{"tool": "issue_refund", "args": {"case_id": "C-1", "amount": 900}}'`,
         "remit explain policy.yaml call.json --json",
       ),
     )

@@ -23,7 +23,7 @@ interface Options {
 }
 
 export function define(command: Command): void {
-  const test = new Option("--test <id>", "print the call with this id as a policy test; may be repeated")
+  const test = new Option("--test <id>", "print the call with this id as a policy test; may repeat")
     .argParser((id, ids: string[] = []) => [...ids, id])
     .conflicts(["all", "strict", "json"]);
   command

@@ -32,6 +32,7 @@ export async function openChecked(checked: CheckedPolicy): Promise<OpenedPolicy>
 export async function readYamlPolicy(path: string): Promise<CheckedPolicy> {
   requireFile(path);
   if (isModulePath(path)) throw new UsageError(`${path} is a compiled module`, "name the YAML that it was built from");
+  if (/\.test\.ya?ml$/i.test(path)) throw new UsageError(`${path} holds tests, not a policy`, "`remit test` runs them");
   const { readPolicy } = await import("../../compiler/check/index.js");
   return readPolicy(path);
 }

@@ -4,6 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type { Offer } from "../../compiler/draft/offer.js";
+import { durationMs, repeated } from "../gateway/arguments.js";
 import { UsageError } from "./failure.js";
 import { printable } from "./text.js";
 
@@ -16,18 +17,18 @@ export interface ToolSourceOptions {
   timeout?: string;
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 60;
+const DEFAULT_TIMEOUT = "60s";
+const MAX_TIMEOUT_MS = 3_600_000;
 const MAX_FILE_MIB = 64;
 
 export function addToolSourceOptions(command: Command, verb: string): Command {
-  const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
   return command
     .addOption(new Option("--mcp <url-or-command>", `${verb} a live MCP server`).conflicts(["tools", "openapi"]))
     .addOption(new Option("--tools <file>", `${verb} a saved list of tools`).conflicts("openapi"))
     .option("--openapi <file>", `${verb} an OpenAPI document`)
-    .option("--only <pattern>", "take only the tools whose names fit; may be repeated", repeated)
-    .option("--header <name: value>", "send this header to an MCP server's URL; may be repeated", repeated)
-    .option("--timeout <seconds>", `how long an MCP server may take (default: ${DEFAULT_TIMEOUT_SECONDS})`);
+    .option("--only <pattern>", "take only the tools whose names fit; may repeat", repeated)
+    .option("--header <name: value>", "send this header to an MCP server's URL; may repeat", repeated)
+    .option("--timeout <duration>", `how long an MCP server may take (default: ${DEFAULT_TIMEOUT})`);
 }
 
 export function namesToolSource({ mcp, tools, openapi, only, header, timeout }: ToolSourceOptions): boolean {
@@ -56,8 +57,8 @@ export async function readOffer(options: ToolSourceOptions): Promise<Offer & { i
 }
 
 async function listLiveTools({ mcp = "", header = [], timeout }: ToolSourceOptions): Promise<unknown[]> {
-  const seconds = Number(timeout ?? DEFAULT_TIMEOUT_SECONDS);
-  if (!(seconds > 0 && seconds <= 3600)) throw new UsageError("--timeout takes a number of seconds, up to 3600");
+  const timeoutMs = durationMs(timeout ?? DEFAULT_TIMEOUT);
+  if (timeoutMs > MAX_TIMEOUT_MS) throw new UsageError("--timeout can be 1h at most");
   if (mcp.trim() === "") throw new UsageError("--mcp takes a URL or a command");
   const headers = new Headers();
   for (const line of header) {
@@ -66,7 +67,7 @@ async function listLiveTools({ mcp = "", header = [], timeout }: ToolSourceOptio
     headers.append(name, value);
   }
   const { listTools } = await import("../mcp-client/index.js");
-  return listTools(mcp, headers, seconds * 1000);
+  return listTools(mcp, headers, timeoutMs);
 }
 
 function readText(path: string): string {

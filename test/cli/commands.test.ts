@@ -29,6 +29,9 @@ test.each([
   ["test faulty.yaml", 1, "this is a policy, not its tests"],
   ["test of-module.yaml", 1, "cannot load `text.wasm`"],
   ["init p.yaml", 2, "already exists"],
+  ["init --mcp cat --timeout 2h", 2, "1h at most"],
+  ["init --mcp cat>/dev/null --timeout 100ms", 1, "did not list its tools in 0.1 s"],
+  ["check p.test.yaml", 2, "p.test.yaml holds tests, not a policy"],
 ])("`remit %s` ends with %i and says why", (line, status, message) => {
   const result = remit(line.split(" "), { cwd: folderWith(FILES) });
   expect(result.stderr).toContain(message);
