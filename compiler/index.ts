@@ -1,6 +1,7 @@
 // The compiler as a pipeline: YAML → checked policy → proofs → image → AssemblyScript → WASM.
 
 import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { load, loadModule } from "../runtime/load.js";
 import type { Policy } from "../runtime/policy.js";
 import { readPolicy } from "./check/index.js";
@@ -12,8 +13,8 @@ import { isModulePath, type SourceFile } from "./source.js";
 
 export { type Diagnostic, PolicyError } from "./diagnostic.js";
 
-/** A file's path, or text with a name for messages. */
-export type PolicySource = string | SourceFile | CheckedPolicy;
+/** A file's path or URL, or text with a name for messages. */
+export type PolicySource = string | URL | SourceFile | CheckedPolicy;
 
 export interface Compiled {
   /** The standalone module. */
@@ -34,12 +35,14 @@ export async function compile(policy: PolicySource): Promise<Compiled> {
 
 /** A policy that is ready to decide, from YAML or from a `.wasm` file. It does not run `asc`, so it is quick. */
 export async function loadPolicy(policy: PolicySource): Promise<Policy> {
+  if (policy instanceof URL) return loadPolicy(fileURLToPath(policy));
   if (typeof policy === "string" && isModulePath(policy)) return load(await readFile(policy));
   return loadModule(prebuiltKernel(), buildImage(await check(policy)));
 }
 
 /** No policy is built unless its promises are proved. One that makes none does not even load the prover. */
 async function check(policy: PolicySource): Promise<CheckedPolicy> {
+  if (policy instanceof URL) return check(fileURLToPath(policy));
   const checked = typeof policy === "object" && "info" in policy ? policy : readPolicy(policy);
   if (checked.promises.length > 0) (await import("./analysis/promises.js")).requireProofs(checked);
   return checked;

@@ -12,6 +12,9 @@ import type { Manifest, PolicyInfo } from "./policy-info.js";
  * and the module may be the bare kernel.
  */
 export async function load(wasm: Uint8Array | ArrayBuffer | WebAssembly.Module, image?: Uint8Array): Promise<Policy> {
+  if (typeof wasm === "string") {
+    throw new TypeError("`load` takes a module's bytes. For a path, use `loadPolicy` from remit-policy/compiler.");
+  }
   return loadModule(wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm as BufferSource), image);
 }
 

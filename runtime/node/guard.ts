@@ -29,7 +29,7 @@ export interface GuardResult {
   /** The call's id in the trace. */
   id: string;
   /** Its action is `allow` only if the tool answered, now or before, or if the host may now run it. */
-  decision: Decision | Refusal;
+  decision: (Decision & Partial<Omit<Refusal, keyof Decision>>) | Refusal;
   result?: unknown;
   /** The message of what the tool threw. */
   error?: string;

@@ -33,11 +33,19 @@ export interface GuardOptions extends HookOptions {
   activate?: boolean;
 }
 
+const OPTIONS = ["policy", "state", "tools", "runner", "clock", "settings", "reset", "activate", "vetoes", "webhook"];
+
 /** A `policy` that differs from the one that the state was last opened with becomes the active one, for every process. */
 export async function openGuard(options: GuardOptions): Promise<Guard> {
   const { policy, state, tools = {}, runner = runnerOf(tools), clock = Date.now, reset, activate = true } = options;
-  if (typeof policy?.inspect !== "function") throw new TypeError("`policy` must be a loaded policy: see `load`.");
+  if (typeof policy?.inspect !== "function")
+    throw new TypeError("`policy` must be a loaded policy: await `loadPolicy` or `load`.");
   if (typeof state !== "string" || !state) throw new TypeError('`state` must be a folder, or ":memory:".');
+  // A misspelt `vetoes` would otherwise switch a check off without a word.
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (unknown) throw new TypeError(`There is no option \`${unknown}\`. The options are ${OPTIONS.join(", ")}.`);
+  // Adding a window to a `Date` would join two texts.
+  if (!Number.isFinite(clock())) throw new TypeError("`clock` must give a number of milliseconds, as `Date.now` does.");
   const deployment = { policy, id: activate ? policy.info.hash : undefined, reset };
   return new Guard(
     await LocalHost.open({

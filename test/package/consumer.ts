@@ -17,7 +17,8 @@ const tools = { issue_refund: async () => ++refunds };
 const guard = await openGuard({ policy: await loadPolicy("policy.yaml"), state: "guard-state", tools });
 const refund = { tool: "issue_refund", args: { case_id: "C-1", amount: 5 }, context: { verified: true } };
 await guard.call(refund);
-const { replayed } = await guard.call(refund);
+const { replayed, decision: retried } = await guard.call(refund);
+if (retried.approval) await guard.operate("approvals.approve", { id: retried.approval });
 await guard.close();
 
 console.log(
