@@ -45,6 +45,8 @@ export const enum Role {
   /** `SHOW CREATE TABLE` creates nothing. */
   Show = 1 << 21,
   Shown = 1 << 22,
+  /** No statement ends with it, so an `Ambiguous` word after it is a name. */
+  BeforeName = 1 << 23,
 }
 
 /** The patterns of one `sql` test. */

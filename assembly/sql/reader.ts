@@ -117,6 +117,7 @@ function isVerb(kind: i32): bool {
   if (endsName(next) || rolesNext & Role.On || (next === Char.OpenParen && roles & Role.Pure)) return false;
   if (roles & Role.Set && rolesBefore & Role.TakesSet) return false;
   if (rolesBefore & Role.Show && roles & Role.Shown && rolesNext & Role.Query) return false;
+  if (rolesBefore & Role.BeforeName && !(roles & Role.Reserved)) return false;
   if (roles & Role.Ambiguous && !(rolesNext & Role.FollowsName)) verbs |= kind;
   return (roles & Role.Reserved) !== 0;
 }
@@ -125,6 +126,9 @@ function readOther(): void {
   // Clients take a line that starts with a symbol for a command of their own.
   if (awaited & Role.Query && token !== Char.OpenParen && !(seen & Role.Explain)) isUnreadable = true;
   isAlias = false;
+  // In `@from` and `#table`, the word is part of a name.
+  const partsWords = token === Token.Text || token === Token.Number || (token >= Char.OpenParen && token <= Char.Star);
+  if (!partsWords) rolesNext &= ~Role.BeforeName;
   if (token === Char.OpenParen) {
     inWith <<= 1;
     holdsRows = (holdsRows << 1) | u64(rolesBefore & Role.Rows ? 1 : 0);

@@ -14,6 +14,9 @@ const allowing = (kinds) => {
 
 test.each([
   "select 1",
+  "SELECT commit sha FROM backup b JOIN checkpoint c ON c.id = b.id WHERE b.ok ORDER BY commit",
+  "SELECT * FROM backup",
+  "SELECT k, v FROM t, jsonb_each(t.data) e(k, v)",
   "\uFEFFSeLeCt 1;;\r\n",
   "--list\r\nSELECT 1 /* ; drop */ -- ; drop\r\n;",
   "SELECT 'it''s; DROP TABLE t', \"drop\", `update`, [delete], t.update, created_at FROM t",
@@ -107,6 +110,10 @@ test.each([
   "SELECT * FROM 'pragma_optimize'",
   "SELECT @a := 1",
   "SELECT 1 SHUTDOWN",
+  "SELECT @from SHUTDOWN",
+  "SELECT * FROM #table SHUTDOWN",
+  "SELECT * FROM t.[from] SHUTDOWN",
+  "SELECT * FROM t éfrom SHUTDOWN",
   "SELECT 1 a DISABLE TRIGGER x ON t",
   "SELECT 1 SET ROWCOUNT 1",
   "SELECT sleep 1.e(5)",

@@ -25,7 +25,8 @@ export const PURE = {
     format printf str ascii chr unicode hex unhex to_hex encode decode md5 sha1 sha2 sha256 crc32 quote quote_ident
     quote_literal quotename starts_with field find_in_set strcmp soundex glob regexp_replace regexp_match
     regexp_matches regexp_like regexp_substr regexp_instr regexp_count regexp_extract regexp_split_to_array
-    regexp_split_to_table string_split to_tsvector to_tsquery plainto_tsquery websearch_to_tsquery ts_rank similarity`,
+    regexp_split_to_table string_split to_tsvector to_tsquery plainto_tsquery websearch_to_tsquery ts_rank similarity
+    ts_rank_cd ts_headline phraseto_tsquery setweight`,
   dates: `now current_date current_time current_timestamp localtimestamp clock_timestamp curdate curtime getdate
     getutcdate sysdate sysdatetime sysutcdatetime utc_timestamp utc_date date extract date_part datepart datename
     date_trunc datetrunc date_bin date_add date_sub dateadd adddate subdate datediff date_diff timediff timestampadd
@@ -35,7 +36,8 @@ export const PURE = {
     make_timestamp make_interval makedate datefromparts timezone convert_tz justify_interval daterange tsrange
     tstzrange`,
   lists: `unnest generate_series generate_subscripts cardinality array_length array_position array_append array_cat
-    array_remove array_lower array_upper array_to_string string_to_array`,
+    array_remove array_lower array_upper array_to_string string_to_array array_dims array_ndims array_prepend
+    array_positions array_replace`,
   json: `json jsonb to_json to_jsonb row_to_json array_to_json json_agg jsonb_agg json_object_agg jsonb_object_agg
     json_arrayagg json_objectagg json_group_array json_group_object json_array json_object json_build_array
     jsonb_build_array json_build_object jsonb_build_object json_extract json_extract_path json_extract_path_text
@@ -43,11 +45,13 @@ export const PURE = {
     json_valid json_type json_typeof jsonb_typeof json_array_length jsonb_array_length json_each jsonb_each
     json_each_text jsonb_each_text json_tree json_array_elements jsonb_array_elements json_array_elements_text
     jsonb_array_elements_text json_object_keys jsonb_object_keys jsonb_path_query jsonb_path_exists jsonb_pretty
-    json_set jsonb_set openjson isjson`,
+    json_set jsonb_set openjson isjson json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset
+    jsonb_path_query_first jsonb_path_query_array json_strip_nulls jsonb_strip_nulls`,
   catalog: `version sqlite_version database schema current_database current_schema current_user db_name object_id
     object_name schema_name format_type obj_description col_description pg_size_pretty pg_relation_size
     pg_total_relation_size pg_table_size pg_database_size pg_get_viewdef pg_get_indexdef pg_get_constraintdef
-    pragma_table_info pragma_index_list pragma_foreign_key_list uuid gen_random_uuid newid`,
+    pragma_table_info pragma_index_list pragma_foreign_key_list uuid gen_random_uuid newid to_regclass
+    pg_indexes_size pg_get_expr pg_get_userbyid`,
 };
 
 /** Words that do harm with no parenthesis after them. PostgreSQL reads `n.pg_sleep` as `pg_sleep(n)`. */

@@ -25,7 +25,12 @@ const ROLES: [Role, string][] = [
   [Role.RunsText, "exec execute do prepare sp_executesql dblink dblink_exec query_to_xml openquery openrowset"],
   [Role.Impure, Object.values(IMPURE).join(" ")],
   [Role.FollowsName, "from as is in and or not like between asc desc where join group order index"],
-  [Role.Rows, "from join lateral apply unnest generate_series"],
+  [Role.BeforeName, "from join where and or by select distinct table column"],
+  [
+    Role.Rows,
+    `from join lateral apply unnest generate_series json_each jsonb_each json_each_text jsonb_each_text
+    json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text regexp_split_to_table`,
+  ],
   [Role.As, "as"],
   [Role.On, "on"],
   [Role.For, "for"],
