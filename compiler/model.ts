@@ -23,7 +23,7 @@ export interface CheckedPolicy {
   expressions: Expression[];
   /** By `FieldRef.id`. */
   fields: Field[];
-  redact: { fields: Field[]; keys: string[] };
+  redact: { fields: (Field & { span: Span })[]; keys: string[] };
   /** Every file that was read. */
   files: SourceFile[];
 }

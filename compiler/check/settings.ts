@@ -62,7 +62,10 @@ export function readRedact(layers: LayerFile[], report: Report): CheckedPolicy["
     }
   }
   return {
-    fields: written.flatMap((source) => (isField(source.text) && readField(source, report)) || []),
+    fields: written.flatMap((source) => {
+      const field = isField(source.text) && readField(source, report);
+      return field ? [{ ...field, span: source.span }] : [];
+    }),
     keys: [...new Set(written.map(({ text }) => text).filter((text) => !isField(text)))],
   };
 }

@@ -139,6 +139,11 @@ describe("fields that the schema lacks", () => {
     expect(gaps).toMatchObject([{ message: expect.stringContaining(start), help: "did you mean `issue_refund`?" }]);
   });
 
+  test("a misspelt field under `redact` leaves the value in the trace", () => {
+    const policy = { tools: tools({ properties: { card_number: {} } }), redact: ["args.card_numbr", "args.iban"] };
+    expect(review(policy).gaps).toMatchObject([{ kind: "unknown field", help: "did you mean `card_number`?" }]);
+  });
+
   test("a promise about a misspelt tool is kept for the wrong reason", () => {
     const policy = { rules: [{ tool: "issue_refund", action: "allow" }], never: [{ id: "p", tool: "isue_refund" }] };
     expect(review(policy).gaps).toMatchObject([{ kind: "unknown tool", help: "did you mean `issue_refund`?" }]);

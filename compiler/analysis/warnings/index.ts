@@ -67,6 +67,7 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
       add("unknown field", lackingField(field, selector.span, schemasFor(selector, writers)));
     }
   }
+  for (const field of policy.redact.fields) add("unknown field", lackingField(field, field.span, policy.tools, true));
   for (const warning of misspeltTools(policy)) add("unknown tool", warning);
   for (const unbounded of findUnboundedTools(policy, budget)) add("unbounded", unboundedWarning(unbounded));
   const { dead, undecided } = findDeadRules(policy, budget);
