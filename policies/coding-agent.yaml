@@ -193,11 +193,16 @@ rules:
     action: escalate
     reason: A person approves each push or release.
     when: &pushes
-      args.command:
-        command:
-          [git push, npm publish, cargo publish, docker push, gh pr merge, gh release create,
-           npm run deploy*, npm run publish*, npm run release*, pnpm run deploy*, pnpm run publish*, pnpm run release*,
-           yarn run deploy*, yarn run publish*, yarn run release*, make deploy*, make publish*, make release*]
+      any:
+        - args.command:
+            command:
+              [git push, npm publish, cargo publish, docker push, gh pr merge, gh release create,
+               npm run deploy*, npm run publish*, npm run release*, pnpm run deploy*, pnpm run publish*, pnpm run release*,
+               yarn run deploy*, yarn run publish*, yarn run release*, make deploy*, make publish*, make release*]
+        # These take several targets, as in `make build deploy`.
+        - args.command:
+            command: [make, mvn, ./gradlew]
+            matches: '(make|mvn|gradlew)[^;&|]*[\s:"''](deploy|publish|release)'
 
   - id: possibly-destructive
     tool: *shells
@@ -225,8 +230,8 @@ rules:
         # A command's own name is read as a path too, so one that runs in the project always touches it.
         - args.command: { command: [git add, git commit, git branch, grep -r, rg], not: { touches: ./** } }
         - args.command:
-            command: [prettier, eslint, npx, black, ruff, uv, gofmt, make]
-            matches: '\s(~|\.\./|/(etc|usr|opt)\b)'
+            command: [prettier, eslint, npx, black, ruff, uv, gofmt, make, git mv]
+            matches: '[\s=](~|\.\.(/|\s|$)|/(etc|usr|opt)\b)'
 
   - id: risky-options
     tool: *shells
@@ -236,10 +241,13 @@ rules:
       args.command:
         command:
           [rm -r, find -delete, git branch -d, git branch -D, git branch -f, git branch -M, git branch -m,
+           git branch -C, git fetch -f, git fetch -u, git fetch --prune-t*, git fetch * +*,
+           git remote add, git remote remove, git remote rm, git remote rename, git remote set-*, git remote prune,
            git stash drop, git stash -u, git stash --include-untracked, git stash -a, git stash --all, git switch -C,
            git restore -W, git restore --worktree, git rm -r, git rm -f, git commit --no-verify, git add -f, git add --force,
-           git grep -O, git fetch --upload-pack, rg --pre, sort --compress-program, go test -exec,
-           make install, make -f, make --file, make --eval, npm run env, npm --script-shell]
+           git grep -O, git fetch --upload-pack, rg --pre, rg --hostname-bin, sort --compress-program, go test -exec,
+           sed -f, awk -f, awk -i, date -s, make install, make * install,
+           make -f, make --file, make --eval, npm run env, npm --script-shell]
 
   - id: scripts-with-effects
     tool: *shells
@@ -248,7 +256,7 @@ rules:
     when:
       args.command:
         command: [sed, awk, jq]
-        matches: 'system\s*\(|getline|\$ENV|ENVIRON|[^/\w]env\b|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*[erwW][\s''"]'
+        matches: 'system\s*\(|getline|\$ENV|ENVIRON|[^/\w]env\b|\bprintf?\b[^;}'']*[>|]|[''";{\d$/|#][gipI]*([erwW][\s''"]|w/)'
 
   - id: secret-variables
     tool: *shells
@@ -258,7 +266,7 @@ rules:
       args.command:
         command: [echo, printf, ls, stat, which, basename, dirname, realpath, seq, sleep]
         contains: $
-        matches: 'KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|DATABASE_URL|\$\{!'
+        matches: 'KEY|TOKEN|SECRET|PASS|_PAT\b|CREDENTIAL|DATABASE_URL|\$\{!'
 
   - id: wide-commands
     tool: *shells
@@ -269,7 +277,8 @@ rules:
         - args.command:
             command: [grep -r, rg, cp -r, diff -r]
             touches: &wide [/, "/{home,Users,root,etc}", "/{home,Users}/*", "/{root,home/*,Users/*}/{.*,Library}"]
-        - args.command: { command: [rg -u, rg --unrestricted, rg --no-ignore, git grep --no-exclude-standard] }
+        - args.command:
+            command: [rg -u, rg --unrestricted, rg --no-ignore*, git grep --no-exclude-standard, git grep --no-index]
         # `grep` does not skip the files that Git ignores.
         - args.command: { command: grep -r, touches: ., matches: "KEY|TOKEN|SECRET|PASSWORD", not: { contains: --include } }
 

@@ -119,6 +119,8 @@ function maySpell(flag: usize, option: Word): bool {
   const lettersEnd = letters.start + letters.length;
   for (let at = start; at < end; at++) {
     const byte = load<u8>(at);
+    // No option is a space, so the rest is a value or an error, as in the message `-m "- add notes"`.
+    if (byte === Char.Space) break;
     if (isMark(byte) || (!isLong && findByte(letters.start, lettersEnd, byte) < lettersEnd)) return true;
   }
   const names = link<List>(flag, FlagRecord.LongNames);

@@ -149,6 +149,10 @@ test.each([
     expect(decide(`${start}${text}\nforbidden`).action).toBe("block");
 });
 
+test("many copies into one long folder spend the line's budget", () => {
+  expect(decide(`cp ${"a ".repeat(9000)}${"d/".repeat(1_000_000)}`).code).toBe("cannot_tell");
+});
+
 test("nesting and words are read up to their limits", () => {
   const nested = (depth) => `${"( ".repeat(depth)}a${" )".repeat(depth)}`;
   expect([decide(nested(20)).action, decide(nested(30)).code]).toEqual(["allow", "cannot_tell"]);

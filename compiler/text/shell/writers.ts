@@ -87,6 +87,11 @@ export const WRITERS: Program[] = [
   { names: "sort", role: Role.Plain, options: { "-o --output": OUTPUT, "-k -t -S -T": VALUE } },
   { names: "tree", role: Role.Plain, options: { "-o": OUTPUT, "-I -P -L": VALUE } },
   { names: "git", role: Role.Plain, options: { "--output": OUTPUT } },
+  { names: "go", role: Role.Plain, effects: Effect.WordOptions, options: { "-o": OUTPUT } },
+  { names: "cargo", role: Role.Plain, options: { "--target-dir": OUTPUT } },
+  { names: "tsc", role: Role.Plain, options: { "--outDir --outFile": OUTPUT } },
+  // pytest empties its `--basetemp`.
+  { names: "pytest", role: Role.Plain, options: { "--basetemp": OUTPUT | Effect.Recursive, "--junitxml": OUTPUT } },
   {
     names: "curl",
     role: Role.Plain,
