@@ -14,6 +14,8 @@ export async function runProgram(args: string[]): Promise<void> {
     .showHelpAfterError("(add --help for usage)")
     .exitOverride((error) => process.exit(error.exitCode === 0 ? ExitStatus.done : ExitStatus.usage));
 
+  // Commander's own `help` stops at the first word, and would not reach `approvals list`.
+  if (args[0] === "help" && args.length > 2) return runProgram([...args.slice(1), "--help"]);
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
     for (const [name, { summary, load }] of Object.entries(commands)) {

@@ -27,7 +27,7 @@ async function printLink(options: TargetOptions): Promise<void> {
     if (!target.consoleLink) {
       throw new UsageError(
         "only a gateway has a console",
-        "for a local guard, use `remit status` and `remit approvals`",
+        "for a local guard, use `remit status` and `remit approvals list`",
       );
     }
     print(await target.consoleLink());

@@ -40,7 +40,7 @@ export class ServerProcess implements Link {
     const child = spawn(command, args, { ...options, detached: HAS_GROUPS }) as ServerProcess["child"];
     this.child = child;
     this.ended = new Promise<string>((resolve) => {
-      child.on("error", ({ code }: NodeJS.ErrnoException) => resolve(`The MCP server could not be started (${code}).`));
+      child.on("error", ({ code }: NodeJS.ErrnoException) => resolve(startFault(command, code)));
       child.on("exit", (status, signal) => {
         const end = (): void => resolve(`The MCP server ended (${signal ?? `status ${status}`}).`);
         child.on("close", end);
@@ -108,4 +108,10 @@ export class ServerProcess implements Link {
       // It has ended already.
     }
   }
+}
+
+/** Names the program, since a client's PATH and folder are seldom those of the user's shell. */
+function startFault(command: string, code: string | undefined): string {
+  const cause = code === "ENOENT" ? `there is no program ${JSON.stringify(command)}` : code;
+  return `The MCP server could not be started: ${cause}.`;
 }

@@ -76,3 +76,7 @@ test("compile writes a module that decides, and is refused once a bit of its tab
   writeFileSync(join(cwd, module), wasm);
   expect(evaluate()).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining("damaged") });
 });
+
+test("help reaches a subcommand", () => {
+  expect(remit(["help", "approvals", "reject"]).stdout).toMatch(/^Usage: remit approvals reject/);
+});

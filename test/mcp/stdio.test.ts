@@ -93,7 +93,10 @@ test("a server that cannot start is an error, and a state serves one policy", ()
   const cwd = folderWith({ "one.yaml": POLICY, "two.yaml": POLICY });
   const input = `${JSON.stringify(request("ping"))}\n`;
   const missing = remit(["mcp", "one.yaml", "--", join(cwd, "no-such-server")], { cwd, input });
-  expect(missing).toMatchObject({ status: 1, stderr: expect.stringContaining("could not be started (ENOENT)") });
+  expect(missing).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("could not be started: there is no program"),
+  });
   const second = remit(["mcp", "two.yaml", "--", "true"], { cwd });
   expect(second).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("state of another policy") });
 });
