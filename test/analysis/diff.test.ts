@@ -47,6 +47,13 @@ describe("rules", () => {
     expect(diff(earning(50), earning(500)).verdict).toBe("stricter");
   });
 
+  test("other approvers in the place of the old are looser as well as stricter", () => {
+    const two = ["escalate", undefined, { approvers: { count: 2 } }];
+    const user = ["escalate", amount(1), { approvers: "user" }];
+    expect(diff({ rules: rules(two) }, { rules: rules(user, two) }).verdict).toBe("both");
+    expect(diff({ rules: rules(user, two) }, { rules: rules(two) }).verdict).toBe("both");
+  });
+
   test("an `if` that is out of reach is named, and one that is unchanged cancels out", () => {
     const guarded = (expression, lte) => ({ rules: rules(["allow", amount({ lte }), { if: expression }]) });
     expect(diff(guarded("args.a * 2 < 9", 5), guarded("args.a*2<9", 5)).verdict).toBe("equivalent");

@@ -59,20 +59,17 @@ export function compareTool(
     shown.add(key);
   };
   const timesMade = new Map(movesOf(space, sides, walks).map((move) => [move, 0]));
-  const reported: Claim[] = [];
+  // Kept for each move, since a call whose approvers change can be looser and stricter at once.
+  const unreported = new Map([...timesMade.keys()].map((move) => [move, move.claim]));
+  const leftOf = (move: Move) => unreported.get(move) as Claim;
 
   for (const parting of partings) {
     while (true) {
       const moves = [...timesMade.keys()];
-      const next = space.allows([
-        isTool,
-        parting.claim,
-        circuit.or(moves.map(({ claim }) => claim)),
-        ...reported.map(not),
-      ]);
+      const next = space.allows([isTool, parting.claim, circuit.or(moves.map(leftOf))]);
       if (next.kind === "undecided") for (const { direction } of moves) doubt(direction, [parting], "over budget");
       if (next.kind !== "found") break;
-      const move = moves.find(({ claim }) => next.draft.holds(claim)) as Move;
+      const move = moves.find((one) => next.draft.holds(leftOf(one))) as Move;
       const times = timesMade.get(move) ?? 0;
       if (times === MAX_CHANGES_A_MOVE) {
         timesMade.delete(move);
@@ -89,7 +86,8 @@ export function compareTool(
       if (answer.kind === "found") show(answer.found);
       if (answer.kind === "undecided")
         doubt(move.direction, [parting, ...causes], answer.draft ? "out of reach" : "over budget");
-      reported.push(answer.kind === "none" ? circuit.and([isThisChange, parting.claim]) : isThisChange);
+      const reported = answer.kind === "none" ? circuit.and([isThisChange, parting.claim]) : isThisChange;
+      unreported.set(move, circuit.and([leftOf(move), not(reported)]));
     }
   }
 }
