@@ -187,6 +187,9 @@ tests:
   - name: without the flight home
     call: { <<: *change, args: { <<: *new_flights, flights: [*out] } }
     expect: { action: block, rule: same-trip }
+  - name: there and back twice
+    call: { <<: *change, args: { <<: *new_flights, flights: [*out, *back, *out, *back] } }
+    expect: { action: block, rule: same-trip }
   - name: a leg cannot lie about its airports
     call: { <<: *change, args: { <<: *new_flights, flights: [{ <<: *to_zurich, destination: FCO }, *back] } }
     expect: { action: block, rule: same-trip }

@@ -254,7 +254,10 @@ define:
   arrivals: args.flights.map(leg, flight(leg).destination)
   last_stop: 'reservation.flight_type == "round_trip" ? reservation.origin : reservation.destination'
   # The first flight leaves from home, each other one from where the last landed, and the trip ends where it should.
-  keeps_route: departures + [last_stop] == [reservation.origin] + arrivals && reservation.destination in arrivals
+  # It gets to its destination once, so that one booking does not become two journeys.
+  keeps_route: >
+    departures + [last_stop] == [reservation.origin] + arrivals &&
+    arrivals.count(airport, airport == reservation.destination) == 1
   settles_by_own_card: args.payment_id in wallet && wallet[args.payment_id].source in ["credit_card", "gift_card"]
   keeps_party_size: size(args.passengers) == size(reservation.passengers)
 
