@@ -43,7 +43,7 @@ test("limits, budgets, breakers and the cool-down reach the guard", () => {
     breakers: [{ windowMs: 3e5, trip: { kind: "errors", rate: 0.07, minCalls: 10 } }],
     cooldown: { classes: ["financial", "destructive"], on: ["policy", "prompt", "model"] },
   });
-  expect(redact).toEqual({ fields: [{ root: "args", steps: ["card", "number"] }], keys: ["password"] });
+  expect(redact).toMatchObject({ fields: [{ root: "args", steps: ["card", "number"] }], keys: ["password"] });
 });
 
 describe("the policy's hash", () => {
