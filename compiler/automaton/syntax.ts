@@ -81,7 +81,7 @@ function take(set: CodePoints): Step {
 
 function parseRegex(source: string): AST.Pattern {
   // Each of these is a valid regex that would match nothing that its author meant.
-  if (source.includes("\b")) {
+  if (source.includes("\b") && source.replace(/\[[^[\]]*\]/g, "").includes("\b")) {
     const help =
       "for a word boundary, put the regex in single quotes, or in CEL write r'\\b'; for the character, `\\x08`";
     throw new PatternError({ message: "`\\b` was read as a backspace before the regex saw it", help });

@@ -43,6 +43,7 @@ describe("patterns in another tool's spelling, which would match nothing", () =>
 
   test.each([
     "{ matches: /api/ }",
+    '{ matches: "^[^\\b\\t]*$" }',
     "{ matches: '\\bdrop' }",
     '{ glob: ["$RECYCLE.BIN/**", "**.pem", "app/(shop)/**"] }',
     '{ command: ["npm run test:*", "rake db:*"] }',
