@@ -6,7 +6,7 @@ import { policyFrom } from "../support/policy.js";
 export const START_MS = Date.parse("2027-01-04T12:00:00Z");
 
 /** Lets `play` use a real guard, and gives its export. Each call comes a millisecond after the last. */
-export async function record(source, tools, play, options = {}) {
+export async function record(source, tools, play, { only = {}, ...options } = {}) {
   const clock = { now: START_MS };
   const guard = await openGuard({
     policy: policyFrom(source),
@@ -22,7 +22,7 @@ export async function record(source, tools, play, options = {}) {
   try {
     await play({ guard, call, clock });
     const lines = [];
-    for await (const line of await guard.operate("audit.export", options.only ?? {})) lines.push(line);
+    for await (const line of await guard.operate("audit.export", only)) lines.push(line);
     return lines;
   } finally {
     await guard.close();
