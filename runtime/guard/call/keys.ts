@@ -1,6 +1,7 @@
 // Idempotency keys: how a retry is told from a new call.
 
 import type { OpenCall } from "../../policy.js";
+import type { FieldRef } from "../../policy-info.js";
 import { type Refusal, refusal } from "../calls.js";
 import { keyedHash } from "../crypto.js";
 import { asIdentifier } from "../json.js";
@@ -31,17 +32,25 @@ export function keyOf(attempt: Keyed, call: OpenCall): Key | Refusal | undefined
     if (!request.idempotencyKey) return refusal("invalid_call", `${request.tool} needs an idempotency key.`);
     values.push(request.idempotencyKey);
   } else {
-    for (const field of idempotency.fields) {
-      const value = call.field(field);
-      if (value === undefined) {
-        const code = field.name.startsWith("args") ? "invalid_args" : "cannot_tell";
-        return refusal(code, `${field.name} is missing, and a retry cannot be told without it.`, { field: field.name });
-      }
-      values.push(`${field.name}=${asIdentifier(value)}`);
-    }
+    const fields = keyValues(call, idempotency.fields);
+    if ("code" in fields) return fields;
+    values.push(...fields);
   }
   const name = keyedHash(hashKey, "key", request.tool, ...values.sort());
   return { name, upstream: name, args, keptMs: idempotency.windowMs ?? keyRetentionMs, isShared: true };
+}
+
+export function keyValues(call: OpenCall, fields: FieldRef[]): string[] | Refusal {
+  const values: string[] = [];
+  for (const field of fields) {
+    const value = call.field(field);
+    if (value === undefined) {
+      const code = field.name.startsWith("args") ? "invalid_args" : "cannot_tell";
+      return refusal(code, `${field.name} is missing, and a retry cannot be told without it.`, { field: field.name });
+    }
+    values.push(`${field.name}=${asIdentifier(value)}`);
+  }
+  return values;
 }
 
 /** Inside a transaction, this session's earlier call that the attempt repeats or conflicts with. */

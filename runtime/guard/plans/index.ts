@@ -57,7 +57,7 @@ export async function takePlan(session: Session, { caller, plan, correlation }: 
     const barred = statusRefusal(session) ?? (isUnderWay && refusal("off_plan", "The session's plan is not finished."));
     const result = barred ? { refusal: barred } : verdict;
     const event = { type: "plan", id, correlation, policy: policy.info.hash } as const;
-    const data = { steps: Array.isArray(steps) ? shownSteps(policy, steps) : undefined };
+    const data = { steps: Array.isArray(steps) ? shownSteps(policy, steps, steady as string) : undefined };
     if (!Array.isArray(result)) {
       session.record({ ...event, refusal: result.refusal }, data);
       return { kind: "refused", id, correlation: correlation ?? id, ...result };
@@ -120,9 +120,9 @@ function accepted({ id, steps }: BoundPlan): PlanOutcome & { kind: "accepted" } 
   return { kind: "accepted", id, steps: steps.map(({ step, tool, action, rule }) => ({ step, tool, action, rule })) };
 }
 
-function shownSteps(policy: Policy, steps: Step[]): string {
+function shownSteps(policy: Policy, steps: Step[], context: string): string {
   const shown = steps.map(({ step, tool, args }) => {
-    const redacted = policy.inspect({ tool: "any", args }, (call) => call.redacted("args"));
+    const redacted = policy.inspect({ tool: "any", args, context }, (call) => call.redacted("args"));
     return objectOf(Object.entries({ id: JSON.stringify(step), tool: JSON.stringify(tool), args: redacted }));
   });
   return `[${shown.join(",")}]`;

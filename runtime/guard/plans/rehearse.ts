@@ -4,6 +4,7 @@
 import type { Decision } from "../../decision.js";
 import type { OpenCall, Policy, Walk } from "../../policy.js";
 import { withCall } from "../budgets/usage.js";
+import { keyValues } from "../call/keys.js";
 import { type PlannedStep, type Refusal, refusal } from "../calls.js";
 import { additionsOf } from "../history/remember.js";
 import { type Amount, amountsOf } from "../limits/amounts.js";
@@ -35,6 +36,7 @@ export function rehearse(stage: Stage, step: Step): Rehearsed | Refusal {
   const { tool, references } = step;
   const manifest = policy.manifest(tool);
   if (!manifest) return refusal("unknown_tool", "The policy has no manifest for this tool.");
+  if (manifest.dryRun) return refusal("dry_run", "This tool is in a dry run, so the step could never be done.");
   const history = scratch.history();
   const places = references.map(({ at }) => at);
   const variants = STAND_INS.slice(0, references.length ? 2 : 1).map((standIn) => {
@@ -62,13 +64,16 @@ interface Trial {
   amounts: Amount[];
 }
 
-function tryOut({ policy, scratch, nameCounter }: Stage, step: Step, call: OpenCall, isDeferred: boolean): Trial {
+function tryOut(stage: Stage, step: Step, call: OpenCall, isDeferred: boolean): Trial {
+  const { policy, scratch, nameCounter } = stage;
   const fault = call.check();
   if (fault && !mayComeFromReference(fault, step)) return { refusal: fault as Refusal, amounts: [] };
   const decision = isDeferred ? undefined : call.decide();
   const isCertain = decision && (!scratch.isUncertain || call.walks().every(isSettled));
   const block = isCertain ? decision.action === "block" && decision : call.walks().map(certainBlock).find(Boolean);
   if (block) return { refusal: block as Refusal, amounts: [] };
+  const keyFault = keyRefusal(stage, step, call);
+  if (keyFault) return { refusal: keyFault, amounts: [] };
 
   const selected = call.selected();
   const amounts: Amount[] = [];
@@ -81,7 +86,23 @@ function tryOut({ policy, scratch, nameCounter }: Stage, step: Step, call: OpenC
   return { decision: isCertain ? decision : undefined, amounts };
 }
 
-function mayComeFromReference({ code, field = "" }: Decision, { references }: Step): boolean {
+/** A step that lacks a field of its key, or has an earlier step's key with other arguments, could never run. */
+function keyRefusal({ policy, scratch }: Stage, step: Step, call: OpenCall): Refusal | undefined {
+  const idempotency = policy.manifest(step.tool)?.idempotency;
+  if (idempotency?.kind !== "fields") return undefined;
+  const values = keyValues(call, idempotency.fields);
+  if ("code" in values)
+    return values.code === "invalid_args" && !mayComeFromReference(values, step) ? values : undefined;
+  if (step.references.length) return undefined;
+  const key = JSON.stringify([step.tool, values]);
+  if ((scratch.keys.get(key) ?? step.args) !== step.args) {
+    return refusal("key_conflict", "An earlier step has the same idempotency key and other arguments.");
+  }
+  scratch.keys.set(key, step.args);
+  return undefined;
+}
+
+function mayComeFromReference({ code, field = "" }: Decision | Refusal, { references }: Step): boolean {
   const argument = /^args\.(\w+)(?:$|[.[])/.exec(field)?.[1];
   return code === "invalid_args" && references.some(({ at }) => argument === undefined || at[0] === argument);
 }

@@ -8,6 +8,8 @@ import type { Amount } from "../limits/amounts.js";
 export class Scratch {
   private readonly added = new RememberedLists();
   private readonly unknownLists = new Set<string>();
+  /** For each key that a step will claim, that step's arguments. */
+  readonly keys = new Map<string, string>();
   private readonly totals = new Map<string, Big>();
 
   constructor(

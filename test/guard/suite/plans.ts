@@ -125,4 +125,25 @@ export function planTests(start) {
     expect(fate(await world.call("refund", { case: "a", amount: 500 }))).toBe("ran");
     expect((await world.plan([refund("b", 101)], { session: "s2" })).refusal.rule).toBe("sum");
   });
+
+  test("a step that the guard would never run rejects the plan", async () => {
+    const world = await start(shop({ tools: { trial: { class: "adjust", idempotency: "none", dryRun: true } } }));
+    const pay = (args) => ({ tool: "refund", args });
+    expect(fate(await world.plan([{ tool: "trial" }]))).toBe("dry_run");
+    expect(fate(await world.plan([pay({ amount: 1 })]))).toBe("invalid_args");
+    expect(await world.plan([pay({ case: 7, amount: 1 }), pay({ case: "7", amount: 2 })])).toMatchObject({
+      step: "2",
+      refusal: { code: "key_conflict" },
+    });
+    const later = ["a", "b"].map((name, amount) => pay({ case: { $from: `read.${name}` }, amount }));
+    expect(fate(await world.plan([READ, pay({ case: 7 }), pay({ case: 8 }), ...later]))).toBe("accepted");
+  });
+
+  test("a plan's record hides a secret of the context that a step repeats", async () => {
+    const world = await start(shop());
+    await world.plan([{ tool: "tag", args: { text: "Use hunter-22." } }], { context: { api_key: "hunter-22" } });
+    const [record] = await world.records();
+    expect(record.data.steps).toHaveLength(1);
+    expect(JSON.stringify(record)).not.toContain("hunter-22");
+  });
 }
