@@ -30,7 +30,8 @@ export function runnerOf(tools: Record<string, Tool>): ToolRunner {
 
 /** The policy sees an error as the result `{ "error": MESSAGE }`. */
 export function answerOf({ result, error }: { result?: unknown; error?: unknown }): ToolAnswer {
-  if (error === undefined) return { kind: "reply", body: stringifyExact(result), isError: false };
+  // A callback passes `null` for no error.
+  if (error === undefined || error === null) return { kind: "reply", body: stringifyExact(result), isError: false };
   const body = JSON.stringify({ error: error instanceof Error ? error.message : String(error) });
   return { kind: "reply", body, isError: true, ...(error instanceof NotRun && { status: NOT_RUN_STATUS }) };
 }

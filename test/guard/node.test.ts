@@ -188,3 +188,10 @@ test("two guards on one folder see each other's history and stops", async () => 
   await decide(one, "get_order");
   expect((await decide(other, "get_order")).code).toBe("needs_review");
 });
+
+test("a ticket settled with a null error is done", async () => {
+  const guard = await open();
+  const call = { tool: "refund", args: { case: 1 } };
+  await guard.settle({ ticket: (await guard.admit(call)).ticket, error: null, result: { paid: true } });
+  expect(await guard.admit(call)).toMatchObject({ replayed: true, result: { paid: true } });
+});
