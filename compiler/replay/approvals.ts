@@ -31,16 +31,18 @@ export class Approvals {
     else this.open.set(id, approval);
   }
 
-  /** The refusal, if the rules ask for a person who has not agreed. */
+  /** The refusal, if a person has rejected the call, or the rules ask for one who has not agreed. */
   refusalOf(call: RecordedCall, { decision, escalations, binding }: Reading): Outcome | undefined {
     const { event, outcome } = call;
-    if (decision.action !== "escalate") return undefined;
+    const isEscalated = decision.action === "escalate";
     const wasInboxFull = outcome.code === "limit_exceeded" && outcome.rule === null;
-    if (outcome.code === "rejected" || wasInboxFull) return outcome;
+    if (isEscalated && (outcome.code === "rejected" || wasInboxFull)) return outcome;
     const approvals = this.usable(call, binding);
     if (approvals.some(({ isRejected }) => isRejected)) {
+      if (outcome.code === "rejected") return outcome;
       return refusal("rejected", "A reviewer rejected this call.", { rule: decision.rule });
     }
+    if (!isEscalated) return undefined;
     const wasAskedByHost = event.verdict === "admitted" && event.decision?.action === "escalate" && !event.approval;
     const hasConsent = event.earned
       ? escalations.every(({ earn }) => earn)

@@ -48,6 +48,7 @@ export class Replayer {
     if (!scene || header.type === "fresh") {
       const isCut = record.isCut && header.type !== "fresh";
       const session = new ReplayedSession(this.candidate, `${chain}`, `${record.line}`, header.time, isCut);
+      if (scene) session.approvals = scene.session.approvals;
       scene = { session, unsettled: scene?.unsettled ?? new Map() };
     }
     if (record.isLast) this.scenes.delete(chain);

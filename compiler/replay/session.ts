@@ -24,7 +24,8 @@ export class ReplayedSession {
   hasDiverged = false;
   /** The refusal that every new call gets. */
   halt: Refusal | undefined;
-  readonly approvals = new Approvals();
+  /** They outlast a fresh start. */
+  approvals = new Approvals();
   private allowance: Extension = {};
   private isEnded = false;
   private readonly remembered = new RememberedLists();

@@ -258,3 +258,18 @@ test("a retry would pay again without its key", async () => {
     { before: { action: "replayed" }, after: { action: "allow" }, group: { direction: "looser" } },
   ]);
 });
+
+test("reviewers' answers outlast a pause, and a rejection outlasts its rule's being true", async () => {
+  const policy = {
+    ...withRule({ action: "escalate", when: { "context.risky": true } }),
+    budgets: { calls: 9, idle: "1h" },
+  };
+  const lines = await record(policy, tools, async ({ call, guard, clock }) => {
+    const send = async (amount, risky) => (await call("pay", { amount }, null, { context: { risky } })).decision;
+    await guard.operate("approvals.approve", { id: (await send(1, true)).approval });
+    await guard.operate("approvals.reject", { id: (await send(2, true)).approval });
+    clock.now += 7_200_000;
+    expect([(await send(1, true)).action, (await send(2, false)).code]).toEqual(["allow", "rejected"]);
+  });
+  expect(await replay(disguised(policy), lines)).toEqual({ calls: 4, changed: [], unjudged: [] });
+});

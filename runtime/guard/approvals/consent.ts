@@ -40,7 +40,7 @@ interface Judgement {
 export function consentFor(attempt: Attempt, terms: Terms, { decision, rules, earners }: Judgement): Consent | Refusal {
   const cooldown = cooldownFor(attempt, terms);
   const escalation = decision.action === "escalate" ? decision : cooldown?.decision;
-  if (!escalation) return { decision };
+  if (!escalation) return earlierRejection(attempt) ?? { decision };
   const all = cooldown ? [...rules, cooldown.rule] : rules;
   const earns = earners.length ? earners : undefined;
   const consent = seekApproval(attempt, escalation, all, earns, runsUnattended(all, earners, terms));
@@ -54,17 +54,10 @@ function seekApproval(
   earns: Consent["earns"],
   isEarned: boolean,
 ): Consent | Refusal {
-  const { session, policy, request, hashKey } = attempt;
-  const args = policy.inspect(partsOf(attempt), (call) => call.canonicalArgs());
-  const binding = keyedHash(hashKey, "approval", session.name, session.state.epoch, request.tool, args);
+  const { session, request } = attempt;
+  const binding = bindingOf(attempt);
   let approval = openApproval(session, binding);
-  if (approval?.rejection) {
-    const { note } = approval.rejection;
-    return refusal("rejected", `A reviewer rejected this call${note ? `: ${note}` : "."}`, {
-      rule: decision.rule,
-      approval: approval.id,
-    });
-  }
+  if (approval?.rejection) return rejected(approval, decision.rule);
   if (
     approval &&
     ((isEarned && approval.status === "pending") || !stillCovers(approval, rules, requestersOf(attempt)))
@@ -103,6 +96,31 @@ export function spendConsent(
   if (!approval) return { earned };
   closeApproval(session, approval, "spent");
   return { approval: approval.id, approvedBy: approval.votes.map(({ by }) => by) };
+}
+
+/** A reviewer may take longer than `budgets.idle` to answer, so a fresh start of the session does not change it. */
+function bindingOf(attempt: Attempt): string {
+  const { session, policy, request, hashKey } = attempt;
+  const args = policy.inspect(partsOf(attempt), (call) => call.canonicalArgs());
+  return keyedHash(hashKey, "approval", session.name, request.tool, args);
+}
+
+/**
+ * For a call that was escalated and no longer is, as when a cool-down has ended. A rejection stands. Any other approval
+ * is closed, or it would stay in the inbox after its call had run, and could let it run again.
+ */
+function earlierRejection(attempt: Attempt): Refusal | undefined {
+  const { session } = attempt;
+  const approval = session.now < (session.state.approvalsUntil ?? 0) && openApproval(session, bindingOf(attempt));
+  if (!approval) return undefined;
+  if (approval.rejection) return rejected(approval, approval.rule);
+  closeApproval(session, approval, "superseded");
+  return undefined;
+}
+
+function rejected({ id, rejection }: Approval, rule: string | null): Refusal {
+  const note = rejection?.note;
+  return refusal("rejected", `A reviewer rejected this call${note ? `: ${note}` : "."}`, { rule, approval: id });
 }
 
 function requestersOf({ request: { caller } }: Attempt): string[] {

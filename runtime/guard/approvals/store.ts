@@ -46,6 +46,7 @@ export function addApproval(session: Session, approval: Approval, call: ExactCal
   const { id, binding, expires } = approval;
   const body = storeBody(session.sql, id, JSON.stringify(call));
   session.sql.query("INSERT INTO approvals VALUES (?, ?, ?, ?, '', ?)", id, session.name, binding, expires, body);
+  session.change({ approvalsUntil: Math.max(expires, session.state.approvalsUntil ?? 0) });
   saveApproval(session, approval, "asked");
 }
 

@@ -18,6 +18,8 @@ export interface SessionState extends SessionRef {
   tools: string[];
   attempted: string[];
   plan?: BoundPlan;
+  /** No approval is open after this time, so a call that the rules allow need not look for one. */
+  approvalsUntil?: number;
   /** The last record that Control has. */
   reported: number;
   /** The last record that was deleted for its age. */

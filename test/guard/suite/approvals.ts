@@ -150,4 +150,29 @@ export function approvalTests(start) {
     expect((await world.operate("approvals.show", { id })).status).toBe("superseded");
     expect(world.requests).toEqual([]);
   });
+
+  test("answers outlast a pause that renews the session", async () => {
+    const world = await start(shop({ rules: [LARGE], budgets: { calls: 5, idle: "1h" } }));
+    const [options, other] = [{ unnamedSession: true }, { amount: 901 }];
+    const [good, bad] = [await ask(world, "tag", CALL, options), await ask(world, "tag", other, options)];
+    await world.advance(2 * HOUR);
+    await approve(world, good);
+    await world.operate("approvals.reject", { id: bad }, reviewer("rita"));
+    const outcomes = [await world.call("tag", CALL, options), await world.call("tag", other, options)];
+    expect(outcomes.map(fate)).toEqual(["ran", "rejected"]);
+  });
+
+  test("when a call stops being escalated, its rejection stands and its approval is not left over", async () => {
+    const world = await start(shop({ rules: [{ tool: "tag", action: "escalate", when: { "context.risky": true } }] }));
+    const [risky, calm] = [{ context: { risky: true } }, { context: { risky: false } }];
+    await world.review("reject", "tag", { n: 1 }, risky);
+    await approve(world, await ask(world, "tag", { n: 2 }, risky));
+    await ask(world, "tag", { n: 3 }, risky);
+    const outcomes = await times(3, (index) => world.call("tag", { n: index + 1 }, calm));
+    expect(outcomes.map(fate)).toEqual(["rejected", "ran", "ran"]);
+    expect((await world.operate("approvals.list")).approvals).toEqual([]);
+    expect(fate(await world.call("tag", { n: 2 }, risky))).toBe("approval_required");
+    await world.advance(24 * HOUR);
+    expect(fate(await world.call("tag", { n: 1 }, calm))).toBe("ran");
+  });
 }
