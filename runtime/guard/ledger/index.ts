@@ -2,7 +2,7 @@
 
 import { Alarm } from "../alarm.js";
 import { batched } from "../batch.js";
-import { type Counters, withCounters } from "../limits/counters.js";
+import { type Counters, limitsForSweep, withCounters } from "../limits/counters.js";
 import { type Handlers, serve } from "../messages.js";
 import type { GuardObject, Message, ObjectHost } from "../ports.js";
 import { prepareStorage } from "../storage/schema.js";
@@ -60,9 +60,10 @@ export class Ledger implements GuardObject {
   async alarm(): Promise<void> {
     const { sql, clock } = this.host;
     prepareStorage(sql, ["counters", "ledger"]);
+    const limits = await limitsForSweep(this.host, this.name);
     sql.transaction(() => {
       const now = clock.now();
-      const sweep = withCounters({ sql, name: this.name, now }, (counters) => counters.sweep());
+      const sweep = withCounters({ sql, name: this.name, now }, (counters) => counters.sweep(limits));
       sql.query("DELETE FROM releases WHERE ledger = ? AND born < ?", this.name, now - 2 * HOLDING_MS);
       const hasReleases = sql.query("SELECT 1 FROM releases WHERE ledger = ? LIMIT 1", this.name).length > 0;
       this.wakeUp.next(false, sweep, hasReleases ? now + HOLDING_MS : undefined);

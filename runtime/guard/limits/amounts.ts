@@ -40,6 +40,9 @@ export function amountsOf(
     for (const field of per) {
       const value = call.field(field);
       if (value === undefined) return cannotCount("limit", id, field, "missing");
+      // The model could get a fresh counter for one recipient by listing it with others, or in another order.
+      if (field.name.startsWith("args") && /^[[{]/.test(value))
+        return cannotCount("limit", id, field, "not a single value");
       values.push(`${field.name}=${asIdentifier(value)}`);
     }
     const amount = sum ? summedValue(call, sum, "limit", id) : new Big(1);

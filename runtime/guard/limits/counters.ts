@@ -2,8 +2,10 @@
 // when it leaves the window, so a call costs the same however many are stored.
 
 import Big from "big.js";
+import type { Limit } from "../../policy-info.js";
 import type { Refusal } from "../calls.js";
-import type { Sql } from "../ports.js";
+import { activePolicy } from "../decide.js";
+import type { Host, Sql } from "../ports.js";
 import { type Amount, limitExceeded } from "./amounts.js";
 
 /** Bounds the search for the earliest time to retry. Past it, the time when all have left the window is given. */
@@ -23,6 +25,8 @@ export type Shares = [limit: string, share: number][];
 interface Counter {
   total: Big;
   windowMs: number | null;
+  /** What has left the window has been subtracted. */
+  isTrimmed?: boolean;
   stored: { total: string; window_ms: number | null } | undefined;
 }
 
@@ -35,6 +39,12 @@ export function withCounters<Result>(
   const result = use(counters);
   counters.save();
   return result;
+}
+
+/** The limits that `sweep` needs. Nothing if no counter is due, or if the active policy cannot be had. */
+export async function limitsForSweep(host: Host & { sql: Sql }, owner: string): Promise<readonly Limit[] | undefined> {
+  const due = host.sql.query("SELECT 1 FROM counters WHERE owner = ? AND due <= ? LIMIT 1", owner, host.clock.now());
+  return due.length ? (await activePolicy(host).catch(() => undefined))?.info.limits : undefined;
 }
 
 export type { Counters };
@@ -72,11 +82,11 @@ class Counters {
   }
 
   add(amounts: Amount[], { call, time }: Stamp): void {
-    for (const { counter: name, amount, windowMs } of amounts) {
+    for (const { counter: name, limit, amount, windowMs } of amounts) {
       const counter = this.counter(name, windowMs ?? null);
       this.sql.query("INSERT INTO amounts VALUES (?, ?, ?, ?)", name, time, call, amount);
       counter.total = counter.total.plus(amount);
-      if (!counter.stored) this.create(name, counter);
+      if (!counter.stored) this.create(name, limit, counter);
     }
   }
 
@@ -98,39 +108,47 @@ class Counters {
     }
   }
 
-  /** Deletes what has left its window, and gives the time of the next sweep. */
-  sweep(): number | undefined {
-    const due = `SELECT name FROM counters WHERE owner = ? AND due <= ? LIMIT ${MOST_SWEPT}`;
-    for (const { name } of this.sql.query<{ name: string }>(due, this.owner, this.now)) {
-      const { windowMs } = this.counter(name);
+  /**
+   * Deletes what has left its window, and gives the time of the next sweep. The window is the active policy's, which
+   * may have been made longer since the counter's last call.
+   */
+  sweep(limits: readonly Limit[] | undefined): number | undefined {
+    const due = `SELECT name, limit_id FROM counters WHERE owner = ? AND due <= ? LIMIT ${MOST_SWEPT}`;
+    const rows = limits ? this.sql.query<{ name: string; limit_id: string }>(due, this.owner, this.now) : [];
+    for (const { name, limit_id } of rows) {
+      const limit = limits?.find(({ id }) => id === limit_id);
+      const { windowMs } = this.counter(name, limit ? (limit.windowMs ?? null) : this.counter(name).windowMs);
       if (this.newest(name) === undefined) this.sql.query("DELETE FROM counters WHERE name = ?", name);
       else this.sql.query("UPDATE counters SET due = ? WHERE name = ?", this.sweepTime(windowMs), name);
     }
     const next = "SELECT due FROM counters WHERE owner = ? AND due IS NOT NULL ORDER BY due LIMIT 1";
-    return this.sql.query<{ due: number }>(next, this.owner)[0]?.due;
+    const time = this.sql.query<{ due: number }>(next, this.owner)[0]?.due;
+    return !limits && time !== undefined && time <= this.now ? this.now + SHORTEST_SWEEP_MS : time;
   }
 
-  /** Without a window, the one that it last had applies. */
+  /** Without a window nothing leaves it, since the one that it last had may be out of date. */
   private counter(name: string, window?: number | null): Counter {
     let counter = this.open.get(name);
-    if (counter && (window === undefined || window === counter.windowMs)) return counter;
+    if (counter && (window === undefined || (window === counter.windowMs && counter.isTrimmed))) return counter;
     if (!counter) {
       const [stored] = this.sql.query<Counter["stored"]>("SELECT total, window_ms FROM counters WHERE name = ?", name);
       counter = { total: new Big(stored?.total ?? 0), windowMs: stored?.window_ms ?? null, stored };
       this.open.set(name, counter);
     }
-    if (window !== undefined) counter.windowMs = window;
+    if (window === undefined) return counter;
+    counter.windowMs = window;
+    counter.isTrimmed = true;
     if (counter.stored && counter.windowMs !== null) {
       this.subtract(counter, "counter = ? AND time <= ?", name, this.now - counter.windowMs);
     }
     return counter;
   }
 
-  private create(name: string, counter: Counter): void {
+  private create(name: string, limit: string, counter: Counter): void {
     const { total, windowMs } = counter;
     counter.stored = { total: total.toString(), window_ms: windowMs };
-    const values = [name, this.owner, counter.stored.total, windowMs, this.sweepTime(windowMs)];
-    this.sql.query("INSERT INTO counters VALUES (?, ?, ?, ?, ?)", ...values);
+    const values = [name, this.owner, counter.stored.total, windowMs, this.sweepTime(windowMs), limit];
+    this.sql.query("INSERT INTO counters VALUES (?, ?, ?, ?, ?, ?)", ...values);
   }
 
   private subtract(counter: Counter, where: string, ...parameters: (string | number)[]): void {

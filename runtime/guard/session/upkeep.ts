@@ -1,7 +1,7 @@
 // The session's alarm: recover from crashes, report to Control, and delete what has expired.
 
 import { deleteClosedApprovals, expireApprovals } from "../approvals/store.js";
-import { withCounters } from "../limits/counters.js";
+import { limitsForSweep, withCounters } from "../limits/counters.js";
 import { openCallMs } from "../settings.js";
 import { MOST_AT_ONCE } from "./intents.js";
 import { postponeRelease, releaseHolds } from "./outcomes.js";
@@ -30,9 +30,10 @@ export async function keepUp(session: Session): Promise<void> {
   // What cannot be reported now stays in the outbox.
   await session.report().catch(() => {});
   const deletion = session.transact(() => deleteOldRecords(session));
+  const limits = await limitsForSweep(session.host, session.name);
   session.transact(() => {
     const { state, head } = session;
-    const sweep = withCounters(session, (counters) => counters.sweep());
+    const sweep = withCounters(session, (counters) => counters.sweep(limits));
     const expiry = expireApprovals(session);
     const due = session.intents.nextDue();
     // While calls are under way it keeps ringing, so that a crash is noticed soon.

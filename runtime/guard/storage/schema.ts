@@ -21,8 +21,8 @@ const MIGRATIONS = {
   ],
   counters: [
     [
-      `CREATE TABLE counters (name TEXT PRIMARY KEY, owner TEXT, total TEXT, window_ms INTEGER, due INTEGER)
-        WITHOUT ROWID`,
+      `CREATE TABLE counters (name TEXT PRIMARY KEY, owner TEXT, total TEXT, window_ms INTEGER, due INTEGER,
+        limit_id TEXT) WITHOUT ROWID`,
       "CREATE INDEX counters_by_due ON counters (owner, due) WHERE due IS NOT NULL",
       `CREATE TABLE amounts (counter TEXT, time INTEGER, call TEXT, amount TEXT, PRIMARY KEY (counter, time, call))
         WITHOUT ROWID`,

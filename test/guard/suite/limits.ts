@@ -117,4 +117,47 @@ export function limitTests(start) {
       "limit_exceeded",
     ]);
   });
+
+  for (const per of [undefined, ["context.session"]]) {
+    for (const window of ["24h", undefined]) {
+      test(`a window made ${window ?? "endless"} keeps what ${per ?? "everyone"} had spent, however long the next call takes`, async () => {
+        const world = await start(capped({ max: 100, window: "1h", per }));
+        const refund = refunder(world);
+        await refund(90);
+        const { ticket } = await world.admit("refund", { case: "undone", amount: 10 });
+        await world.push(capped({ max: 100, window, per }));
+        await world.advance(HOUR / 2);
+        await world.settle(ticket, reply({}, 400));
+        for (const _ of [1, 2]) {
+          await world.advance(HOUR);
+          await pause(150);
+        }
+        expect([await refund(11), await refund(10)].map(fate)).toEqual(["limit_exceeded", "ran"]);
+      });
+    }
+  }
+
+  test("another spelling of one id gets neither a fresh counter nor a fresh key", async () => {
+    const world = await start(shop({ limits: [{ id: "each", tool: "tag", per: ["args.to"], max: 1 }] }));
+    const uuid = "3f2b8c1e-9d4a-4e6f-8a7b-0c1d2e3f4a5b";
+    for (const [first, second, isSame] of [
+      ["ann@example.com", "Ann@Example.COM", true],
+      [uuid, uuid.toUpperCase(), true],
+      ["Zo\u00eb", "Zoe\u0308", true],
+      ["001A0000006Vm9r", "001A0000006Vm9R", false],
+    ]) {
+      const outcomes = [];
+      for (const id of [first, second]) {
+        outcomes.push(await world.call("tag", { to: id }), await world.call("refund", { case: id }));
+      }
+      expect(outcomes.map(fate)).toEqual([
+        "ran",
+        "ran",
+        ...(isSame ? ["limit_exceeded", "key_conflict"] : ["ran", "ran"]),
+      ]);
+    }
+    for (const to of [["ann@example.com"], { address: "ann@example.com" }]) {
+      expect((await world.call("tag", { to })).refusal).toMatchObject({ code: "cannot_tell", field: "args.to" });
+    }
+  });
 }
