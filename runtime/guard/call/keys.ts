@@ -6,7 +6,8 @@ import { type Refusal, refusal } from "../calls.js";
 import { keyedHash } from "../crypto.js";
 import { asIdentifier } from "../json.js";
 import type { Host } from "../ports.js";
-import type { Intent, Key } from "../session/intents.js";
+import { type Intent, type Key, keptMsOf } from "../session/intents.js";
+import { expireKey } from "../session/outcomes.js";
 import { recover } from "../session/recovery.js";
 import type { Attempt } from "./attempt.js";
 
@@ -22,10 +23,10 @@ export function keyOf(attempt: Keyed, call: OpenCall): Key | Refusal | undefined
   const { idempotency } = manifest;
   if (!idempotency || idempotency.kind === "none") return undefined;
   const args = keyedHash(hashKey, "args", request.tool, call.canonicalArgs());
-  const { keyRetentionMs } = session.host.settings;
+  const keptMs = keptMsOf(manifest, session.host.settings);
   if (idempotency.kind === "repeat") {
     // The same call may rightly run again later, so the upstream must not take that for a retry.
-    return { name: args, upstream: keyedHash(hashKey, "repeat", id), args, keptMs: keyRetentionMs, isShared: false };
+    return { name: args, upstream: keyedHash(hashKey, "repeat", id), args, keptMs, isShared: false };
   }
   const values: string[] = [];
   if (idempotency.kind === "header") {
@@ -37,7 +38,7 @@ export function keyOf(attempt: Keyed, call: OpenCall): Key | Refusal | undefined
     values.push(...fields);
   }
   const name = keyedHash(hashKey, "key", request.tool, ...values.sort());
-  return { name, upstream: name, args, keptMs: idempotency.windowMs ?? keyRetentionMs, isShared: true };
+  return { name, upstream: name, args, keptMs, isShared: true };
 }
 
 export function keyValues(call: OpenCall, fields: FieldRef[]): string[] | Refusal {
@@ -58,7 +59,10 @@ export function ownTwin({ session, id }: Attempt, key: Key): Intent | undefined 
   const { intents, tally } = session;
   const latest = !key.isShared && tally.latestWrite && intents.get(tally.latestWrite);
   return [...intents.withKey(key.name), ...(latest && latest.state === "done" ? [latest] : [])].find(
-    (intent) => intent.id !== id && intent.key?.name === key.name && recover(session, intent).state !== "closed",
+    (intent) =>
+      intent.id !== id &&
+      intent.key?.name === key.name &&
+      expireKey(session, recover(session, intent), key.keptMs).state !== "closed",
   );
 }
 

@@ -28,7 +28,12 @@ export async function answerRetry(
 ): Promise<CallOutcome | undefined> {
   const { session, key } = attempt;
   const args = key?.args ?? "";
-  const first = await askStanding(session, { id, args, waitMs: session.host.settings.inFlightWaitMs });
+  const first = await askStanding(session, {
+    id,
+    args,
+    keptMs: key?.keptMs,
+    waitMs: session.host.settings.inFlightWaitMs,
+  });
   const standing =
     first.state === "unknown" && first.canResend ? ((await askToResend(attempt, id, args)) ?? first) : first;
   if (standing.state === "gone" && !isLastChance) return undefined;

@@ -9,9 +9,11 @@
 // A closed intent is deleted once the ledgers have been told what it gives back.
 
 import type { Decision } from "../../decision.js";
+import type { Manifest } from "../../policy-info.js";
 import type { Held } from "../ledger/holds.js";
 import { numberOfId } from "../names.js";
 import type { Sql } from "../ports.js";
+import type { Settings } from "../settings.js";
 import { deleteBody, type StoredBody } from "../storage/bodies.js";
 
 export const MOST_AT_ONCE = 500;
@@ -28,6 +30,11 @@ export interface Key {
   keptMs: number;
   /** Claimed in a ledger. A `repeat` key is the session's own. */
   isShared: boolean;
+}
+
+export function keptMsOf(manifest: Manifest | undefined, { keyRetentionMs }: Settings): number {
+  const idempotency = manifest?.idempotency;
+  return (idempotency && "windowMs" in idempotency ? idempotency.windowMs : undefined) ?? keyRetentionMs;
 }
 
 export interface Intent {

@@ -43,11 +43,23 @@ export function endIntent(session: Session, intent: Intent, ending: Ending): Out
   return dispatch && (wasListed || isListed) ? { args: dispatch.shownArgs, idempotencyKey: key?.upstream } : undefined;
 }
 
-/** For a done call whose key has been kept long enough. Its amounts stay until they leave their windows. */
-export function forgetIntent(session: Session, intent: Intent): void {
-  intent.state = "closed";
-  owe(session, intent, intent.key?.isShared ? [intent.key.name] : [], []);
+/**
+ * Forgets a done call whose key has been kept long enough: for as long as was first meant, and for `keptMs`, which is
+ * what its tool asks for now. Its amounts stay until they leave their windows.
+ */
+export function expireKey(session: Session, intent: Intent, keptMs: number): Intent {
+  const { key } = intent;
+  if (intent.state !== "done" || !key || intent.deadline > session.now) return intent;
+  if (keptMs > key.keptMs) {
+    intent.deadline += keptMs - key.keptMs;
+    key.keptMs = keptMs;
+  }
+  if (intent.deadline <= session.now) {
+    intent.state = "closed";
+    owe(session, intent, key.isShared ? [key.name] : [], []);
+  }
   session.intents.save(intent);
+  return intent;
 }
 
 /** Tells the ledgers what an intent gives back. If they cannot be reached, the alarm tries again. */

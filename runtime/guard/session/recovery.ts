@@ -3,7 +3,7 @@
 import { refusal } from "../calls.js";
 import { stopRunning } from "../history/index.js";
 import type { Intent } from "./intents.js";
-import { endIntent, forgetIntent } from "./outcomes.js";
+import { endIntent } from "./outcomes.js";
 import type { Session } from "./session.js";
 
 export function isOpen({ state }: Intent): boolean {
@@ -13,7 +13,6 @@ export function isOpen({ state }: Intent): boolean {
 /** Brings an intent up to date, inside a transaction. */
 export function recover(session: Session, intent: Intent): Intent {
   const { id, correlation, tool, dispatch } = intent;
-  if (intent.state === "done" && intent.deadline <= session.now) forgetIntent(session, intent);
   if (!isOpen(intent) || !isAbandoned(session, intent)) return intent;
   if (dispatch) {
     if (!dispatch.isResent) stopRunning(session, tool, dispatch.time);

@@ -12,7 +12,7 @@ import { policyUnder } from "../terms.js";
 import type { TraceData } from "../trace/records.js";
 import { OperationError } from "../views.js";
 import type { Intent } from "./intents.js";
-import { endIntent, releaseHolds } from "./outcomes.js";
+import { endIntent, expireKey, releaseHolds } from "./outcomes.js";
 import { isOpen, recover } from "./recovery.js";
 import type { Session } from "./session.js";
 
@@ -20,6 +20,8 @@ export interface StandingRequest {
   id: string;
   /** The keyed hash of the asker's arguments. Without it, the asker only wants a record that the call has locked. */
   args?: string;
+  /** For how long the asker's policy keeps the key. Without it, the key does not expire now. */
+  keptMs?: number;
   waitMs: number;
 }
 
@@ -40,12 +42,13 @@ export type Standing =
   | { state: "unknown"; key?: string; holdsLocks: boolean; canResend: boolean }
   | { state: "done"; reply?: ToolReply; decision?: Decision };
 
-export async function standingOf(session: Session, { id, args, waitMs }: StandingRequest): Promise<Standing> {
+export async function standingOf(session: Session, { id, args, keptMs, waitMs }: StandingRequest): Promise<Standing> {
   let intent: Intent | undefined;
   let standing: Standing = { state: "gone" };
   await session.waiters.until(id, waitMs, () =>
     session.transact(() => {
       intent = session.intents.get(id);
+      if (intent && keptMs) expireKey(session, intent, keptMs);
       standing = intent ? describe(session, recover(session, intent), args) : { state: "gone" };
       return standing.state !== "in_flight";
     }),

@@ -1,26 +1,41 @@
 // The session's alarm: recover from crashes, report to Control, and delete what has expired.
 
 import { deleteClosedApprovals, expireApprovals } from "../approvals/store.js";
+import { activePolicy } from "../decide.js";
 import { limitsForSweep, withCounters } from "../limits/counters.js";
 import { openCallMs } from "../settings.js";
-import { MOST_AT_ONCE } from "./intents.js";
-import { postponeRelease, releaseHolds } from "./outcomes.js";
+import { type Intent, keptMsOf, MOST_AT_ONCE } from "./intents.js";
+import { expireKey, postponeRelease, releaseHolds } from "./outcomes.js";
 import { isOpen, recover } from "./recovery.js";
 import type { Session } from "./session.js";
 
 /** Records are deleted in batches at least this far apart, since each deletion is itself recorded. */
 const DELETION_INTERVAL_MS = 3_600_000;
+const KEY_GRACE_MS = 5000;
 
 /** Gives whether calls are still under way, and nothing that is due has been left for lack of room. */
 export async function recoverAll(session: Session): Promise<boolean> {
+  const keptMs = await keyWindows(session);
   const intents = session.transact(() =>
     session.intents.dueBy(session.now + openCallMs(session.host.settings)).map((intent) => {
+      expireKey(session, intent, keptMs(intent));
       if (recover(session, intent).releasing) postponeRelease(session, intent);
       return intent;
     }),
   );
   await Promise.all(intents.filter(({ id }) => !session.live.has(id)).map((intent) => releaseHolds(session, intent)));
   return intents.length < MOST_AT_ONCE && intents.some((intent) => isOpen(intent) && !intent.dispatch?.hosted);
+}
+
+/** For how long the active policy keeps each call's key. Where that is not known, the key is kept a little longer. */
+async function keyWindows(session: Session): Promise<(intent: Intent) => number> {
+  const { host, intents } = session;
+  const isAnyDue = (intents.nextDue() ?? Infinity) <= host.clock.now();
+  const policy = isAnyDue ? await activePolicy(host).catch(() => undefined) : undefined;
+  return ({ tool, key, deadline }) =>
+    policy
+      ? keptMsOf(policy.manifest(tool), host.settings)
+      : (key?.keptMs ?? 0) + session.now - deadline + KEY_GRACE_MS;
 }
 
 export async function keepUp(session: Session): Promise<void> {

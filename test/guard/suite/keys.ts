@@ -200,4 +200,17 @@ export function keyTests(start) {
     const [call, outcome] = await world.records();
     expect(call.data.args.text === args.text && outcome.data.result.text === result.text).toBe(true);
   });
+
+  test.each(["s1", "s2"])("a window made longer keeps the keys that are held, for a retry from %s", async (session) => {
+    const keptFor = (window) =>
+      shop({ tools: { refund: { class: "adjust", idempotency: { key: ["args.case"], window } } } });
+    const world = await start(keptFor("1h"));
+    await world.call("refund", { case: 1 });
+    await world.push(keptFor("3h"));
+    await world.advance(2 * HOUR);
+    await world.catchUp();
+    expect(fate(await world.call("refund", { case: 1 }, { session }))).toBe("replayed");
+    await world.advance(HOUR);
+    expect(fate(await world.call("refund", { case: 1 }, { session }))).toBe("ran");
+  });
 }

@@ -130,7 +130,7 @@ export function limitTests(start) {
         await world.settle(ticket, reply({}, 400));
         for (const _ of [1, 2]) {
           await world.advance(HOUR);
-          await pause(150);
+          await pause(50);
         }
         expect([await refund(11), await refund(10)].map(fate)).toEqual(["limit_exceeded", "ran"]);
       });
