@@ -32,6 +32,11 @@ tools:
         case_id: { type: string }
         amount: { type: number, exclusiveMinimum: 0 }
 
+  delete_order:
+    class: destructive
+    misuse: Erases the record of a sale.
+    idempotency: [args.order_id]
+
 rules:
   - id: reads
     tool: get_order

@@ -144,6 +144,22 @@ describe("fields that the schema lacks", () => {
     expect(review(policy).gaps).toMatchObject([{ kind: "unknown field", help: "did you mean `card_number`?" }]);
   });
 
+  test.each([
+    [
+      { never: [{ id: "p", class: "financial" }] },
+      ["promise `p` has nothing to prove: no tool has the class `financial`"],
+    ],
+    [
+      { never: [{ id: "p", tool: "pay", class: "observe" }] },
+      ["promise `p` has nothing to prove: none of its tools has the class `observe`"],
+    ],
+    [{ limits: [{ id: "l", class: "adjust", max: 1 }] }, ["limit `l` counts nothing: no tool has the class `adjust`"]],
+    [{ never: [{ id: "p", tool: "get_key", class: ["observe", "financial"] }] }, []],
+  ])("a class with no tools leaves nothing to check: %j", (keys, expected) => {
+    const policy = { tools: { "get_*": { class: "observe" } }, rules: [{ tool: "pay", action: "allow" }], ...keys };
+    expect(messages(policy)).toEqual(expected);
+  });
+
   test("a promise about a misspelt tool is kept for the wrong reason", () => {
     const policy = { rules: [{ tool: "issue_refund", action: "allow" }], never: [{ id: "p", tool: "isue_refund" }] };
     expect(review(policy).gaps).toMatchObject([{ kind: "unknown tool", help: "did you mean `issue_refund`?" }]);

@@ -7,6 +7,7 @@ import { isToolPattern } from "../../tables/tool-pattern.js";
 import { Budget } from "../space.js";
 import { namedRules } from "../wording.js";
 import { deadRuleWarning, findDeadRules } from "./dead-rules.js";
+import { emptyClasses } from "./empty-classes.js";
 import { contradiction, fieldConditions, lackingField, schemasFor } from "./field-tests.js";
 import { misspeltTools } from "./misspelt-tools.js";
 import { plainTextWarnings, understoodFields } from "./plain-text.js";
@@ -68,6 +69,7 @@ export function findGaps(policy: CheckedPolicy): Gap[] {
     }
   }
   for (const field of policy.redact.fields) add("unknown field", lackingField(field, field.span, policy.tools, true));
+  for (const warning of emptyClasses(policy)) add("unknown tool", warning);
   for (const warning of misspeltTools(policy)) add("unknown tool", warning);
   for (const unbounded of findUnboundedTools(policy, budget)) add("unbounded", unboundedWarning(unbounded));
   const { dead, undecided } = findDeadRules(policy, budget);
