@@ -61,7 +61,7 @@ export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map(
 
     minLength: count("minLength"),
     maxLength: count("maxLength"),
-    pattern: (value, read) => ({ patterns: [read.pattern(read.text(value), value.span)] }),
+    pattern: (value, read) => read.textPattern(value),
 
     minItems: count("minItems"),
     maxItems: count("maxItems"),
@@ -125,7 +125,7 @@ export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map(
 export const ANNOTATIONS: readonly string[] = [
   ...["$schema", "$id", "$comment", "title", "description", "markdownDescription", "default", "example", "examples"],
   ...["deprecated", "readOnly", "writeOnly", "contentEncoding", "contentMediaType", "contentSchema"],
-  ...["discriminator", "externalDocs", "xml", "enumNames", "enumDescriptions", "propertyOrdering"],
+  ...["discriminator", "externalDocs", "xml", "enumNames", "enumDescriptions", "errorMessage", "propertyOrdering"],
 ];
 
 const USE_POINTERS = "put the schema under `$defs`, and point to it with `$ref: '#/$defs/NAME'`";

@@ -7,6 +7,7 @@ import { child, entriesOf, toJsonText, type YamlEntry, type YamlMap, type YamlNo
 import type { Report, Span } from "../source.js";
 import { ANNOTATIONS, KEYWORDS, UNSUPPORTED } from "./keywords.js";
 import { type ArgsSchema, branchesOf, type Definition, type Pattern } from "./model.js";
+import { inUnicodeSyntax, splitLookaheads } from "./patterns.js";
 
 /** No call is large enough to tell a higher count from this one. */
 const MAX_COUNT = 2 ** 31 - 1;
@@ -81,8 +82,20 @@ export class SchemaReader {
     return definition;
   }
 
+  /** The keyword `pattern`, which unlike a key of `patternProperties` can become several checks. */
+  textPattern(node: YamlNode): ArgsSchema {
+    const { required, refused } = splitLookaheads(inUnicodeSyntax(this.text(node)));
+    const read = (regex: string) => this.checkedPattern(regex, node.span);
+    const patterns = required.map(read);
+    if (refused.length === 0) return { patterns };
+    return { patterns, allOf: refused.map((regex) => ({ not: { types: ["string"], patterns: [read(regex)] } })) };
+  }
+
   pattern(written: string, span: Span): Pattern {
-    const regex = written.replace(/\\(.)/gs, withoutNeedlessEscape);
+    return this.checkedPattern(inUnicodeSyntax(written), span);
+  }
+
+  private checkedPattern(regex: string, span: Span): Pattern {
     const problem = patternProblem({ kind: "matches", text: regex, ignoreCase: false });
     if (problem) this.report(span, problem.message, problem.help);
     return { regex };
@@ -149,12 +162,6 @@ export class SchemaReader {
     if (instead) this.report(span, `the schema keyword \`${name}\` is not supported`, instead);
     else this.report(span, `unknown schema keyword \`${name}\``, help ?? "an argument's name goes under `properties`");
   }
-}
-
-/** Schemas written for Python or Java put a backslash before any punctuation, which a Unicode regex refuses. */
-function withoutNeedlessEscape(escaped: string, character: string): string {
-  if (character === "-") return "\\x2d";
-  return /[ !"#%&',:;<=>@_`~]/.test(character) ? character : escaped;
 }
 
 function unescapeStep(step: string): string {

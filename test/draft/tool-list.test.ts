@@ -55,7 +55,7 @@ test("numbers keep every digit", () => {
 test("what the compiler would refuse is left out with a note, and the rest still holds", () => {
   const { text, codeFor } = draftOfTools([
     toolWith("get_a", {
-      code: { type: "string", maxLength: 3, pattern: "^(?!x)", required: true, "x-order": 1 },
+      code: { type: "string", maxLength: 3, pattern: "a(?!x)", required: true, "x-order": 1 },
       far: { $ref: "other.json#/Thing" },
       loop: { $ref: "#/properties/loop" },
     }),
