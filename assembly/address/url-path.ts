@@ -6,6 +6,8 @@ import { Buffer } from "../buffer";
 import { hexValue } from "../bytes";
 import { Char } from "../char";
 
+const OVERLONG_LEAD = 0xc0;
+
 /** Adds the path, which is empty or starts with a slash. False if there are more readings than these two. */
 export function writePath(output: Buffer, at: usize, end: usize, isLoose: bool): bool {
   const root = output.length;
@@ -23,6 +25,8 @@ export function writePath(output: Buffer, at: usize, end: usize, isLoose: bool):
       if (isEscaped) {
         byte = escapedByte(at + 1, end);
         at += 2;
+        // A lax decoder takes the overlong `%c0%ae` for a dot.
+        if ((byte & ~1) === OVERLONG_LEAD) return false;
         if (byte < Char.Space || (byte === Char.Percent && isStructural(escapedByte(at + 1, end)))) return false;
       }
       if (byte === Char.Slash && !isEscaped) break;

@@ -175,3 +175,9 @@ test("no answer is certain against Node's URL", () => {
 test.each(["/a", "/..", "/a/..", "%2e", "/"])("a megabyte of %s in a path is decided", (piece) => {
   expect(url(`https://shop.example/x${piece.repeat(2 ** 20 / piece.length)}`)).toBe("false");
 });
+
+test("overlong escapes may be dots or slashes", () => {
+  const inCatalog = conditionFrom({ when: { "args.url": { url: "https://shop.example/catalog/**" } } });
+  const truthOf = (path) => inCatalog({ args: { url: `https://shop.example/catalog/${path}` } });
+  expect(["%c0%ae%c0%ae/b", "..%C1%9Cb", "caf%C3%A9"].map(truthOf)).toEqual(["unknown", "unknown", "true"]);
+});

@@ -196,3 +196,15 @@ test.each([
   ["exec", "write `execute`"],
   ["dorp", "did you mean `drop`"],
 ])("the kind %s is a mistake", (kind, help) => expect(() => is(kind)).toThrow(help));
+
+test.each([
+  ["SELECT * FROM unnest(a) WITH ORDINALITY t(x, i)", "true"],
+  ["SELECT STUFF((SELECT ',' + n FROM t FOR XML PATH('')), 1, 1, '')", "true"],
+  ["SELECT * FROM JSON_TABLE(d, '$[*]' COLUMNS(a INT PATH '$.a')) j", "true"],
+  ["SELECT timestamp_diff(a, b, DAY), arg_max(a, b), current_setting('TimeZone') FROM t", "true"],
+  ["SELECT go, t.go FROM t WHERE language = 'go'", "true"],
+  ["SELECT ordinality, close_month(1) FROM t", "unknown"],
+  ["SELECT 1\nGO\nclose_month 12", "unknown"],
+])("%j is a read: %s", (query, truth) => {
+  expect(read(query)).toBe(truth);
+});

@@ -20,7 +20,7 @@ const ROLES: [Role, string][] = [
   [
     Role.Ambiguous,
     `updatetext writetext deny bulk set use declare setuser revert begin save commit rollback backup restore shutdown
-    kill dbcc reconfigure checkpoint waitfor`,
+    kill dbcc reconfigure checkpoint waitfor go`,
   ],
   [Role.RunsText, "exec execute do prepare sp_executesql dblink dblink_exec query_to_xml openquery openrowset"],
   [Role.Impure, Object.values(IMPURE).join(" ")],
@@ -31,7 +31,7 @@ const ROLES: [Role, string][] = [
     `from join lateral apply unnest generate_series json_each jsonb_each json_each_text jsonb_each_text
     json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text regexp_split_to_table`,
   ],
-  [Role.As, "as"],
+  [Role.As, "as ordinality"],
   [Role.On, "on"],
   [Role.For, "for"],
   [Role.Reaction, "cascade restrict set no current_timestamp"],

@@ -16,7 +16,8 @@ export const VERBS = {
   grant: "grant",
   revoke: "revoke deny",
   call: "call",
-  execute: "execute exec do prepare",
+  // After `GO`, SQL Server's clients start a batch, whose first word may name a procedure.
+  execute: "execute exec do prepare go",
   copy: "copy",
   load: "load bulk import",
   set: "set reset use declare setuser revert discard",
