@@ -197,7 +197,10 @@ tests:
     expect: { action: escalate, rule: leaving-the-project }
   - name: a build in another project
     call: { tool: Bash, args: { command: "cd ../blog && make clean" } }
-    expect: { action: escalate, rule: leaving-the-project }
+    expect: escalate
+  - name: formatting another project
+    call: { tool: Bash, args: { command: black /home/ada/blog } }
+    expect: { action: escalate, rule: building-elsewhere }
 
   # Destruction and pushes
   - name: a hard reset

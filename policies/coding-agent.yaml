@@ -102,9 +102,11 @@ rules:
     action: block
     reason: This command names a file that may hold secrets. Ask the user for what you need from it.
     when:
-      args.command: { touches: *secrets, not: { command: [echo, printf] } }
+      args.command: { touches: *secrets, not: { command: [echo, printf, ls, stat, test, "[", "[["] } }
       not:
-        args.command: { command: [grep, rg, git grep], matches: '\w\.key["'']' }
+        args.command:
+          command: [grep, rg, git grep]
+          matches: '\w\.key["'' ]|grep (\w+\.key|\.env )'
       any:
         - args.command: { not: { contains: &open-ended [$, "`", "*", "?", "[", xargs, -exec, -delete] } }
         - args.command: { matches: '\B\.(env|ssh|aws|netrc|npmrc|remit)\b|\bid_(rsa|ecdsa|ed25519)\b' }
@@ -226,12 +228,24 @@ rules:
     action: escalate
     reason: This may work on files outside the project.
     when:
-      any:
-        # A command's own name is read as a path too, so one that runs in the project always touches it.
-        - args.command: { command: [git add, git commit, git branch, grep -r, rg], not: { touches: ./** } }
-        - args.command:
-            command: [prettier, eslint, npx, black, ruff, uv, gofmt, make, git mv]
-            matches: '[\s=](~|\.\.(/|\s|$)|/(etc|usr|opt)\b)'
+      # A command's own name is read as a path too, so one that runs in the project always touches it.
+      args.command: { command: [git add, git commit, git branch, grep -r, rg], not: { touches: ./** } }
+
+  # A path from the top, the home folder or `..` follows the program's name. Those under the root are taken out first.
+  - id: building-elsewhere
+    tool: *shells
+    action: escalate
+    reason: This may work on files outside the project.
+    when:
+      args.command:
+        command:
+          [npm, pnpm, yarn, bun, npx, node, tsc, eslint, prettier, vitest, jest, pytest, python, python3, uv, ruff, mypy,
+           black, cargo, go, gofmt, make, cmake, ctest, mvn, ./gradlew, dotnet, git mv]
+        # A quick look first, which spares most lines the `if`.
+        matches: '[\s="''](-\w)?(/[^/]|//\S|//?$|~)|\.\.'
+    if: |
+      (args.command + " ").split(context.root + "/").join("./").split(context.root + " ").join(". ").matches(
+        r"""\b(p?npm|yarn|bun|npx|node|tsc|eslint|prettier|vitest|jest|pytest|python3?|uv|ruff|mypy|black|cargo|go|gofmt|c?make|ctest|mvn|gradlew|dotnet|mv)["']?(\s([^;&|\n]|>&|\\\n)*[^<>\s;&|])?(([ \t=]|\\\n)+["']?(-\w)?([/~]|\.\.[/\s"';&|)])|/\.\.[/\s"';&|)])""")
 
   - id: risky-options
     tool: *shells

@@ -12,7 +12,17 @@ import { Kind, Truth } from "../layout/value";
 import { either } from "../truth";
 import { isMark, Mark } from "./mark";
 import { matchGlob } from "./pattern";
-import { Anchor, Folders, Path, readFolders, resolve, Spelling, spellingOf, UNKNOWN_FOLDER } from "./resolve";
+import {
+  Anchor,
+  Folders,
+  Path,
+  readFolders,
+  resolve,
+  Spelling,
+  spellingOf,
+  startsWithDrive,
+  UNKNOWN_FOLDER,
+} from "./resolve";
 
 const EVERY_GLOB = u32.MAX_VALUE;
 const NOT_ASCII = 0x8080;
@@ -29,6 +39,7 @@ export function testGlob(patterns: usize, text: Value): Truth {
   let from = spelling & Spelling.Home ? folders.home : folders.cwd;
   // `~name` is that user's home folder to some tools, and a plain name to others.
   if (!(spelling & Spelling.Home) && start < end && load<u8>(start) === Char.Tilde) from = UNKNOWN_FOLDER;
+  if ((from.hasDrive || startsWithDrive(start, end)) && hasWindowsAlias(start, end)) return Truth.Unknown;
   if (findByte(start, end, Char.Backslash) === end) spelling &= ~Spelling.Backslashes;
 
   const truth = matchPath(patterns, folders, from, start, end, spelling, false);
@@ -41,6 +52,21 @@ export function testGlob(patterns: usize, text: Value): Truth {
 function mayClimbTwoWays(start: usize, end: usize): bool {
   if (findByte(start, end, Char.Slash) === end) return false;
   for (let at = start; at + 1 < end; at++) if (load<u16>(at) === TWO_DOTS) return true;
+  return false;
+}
+
+/** Windows drops the dots and spaces that end a name, and reads `name::$DATA` as the file itself. */
+function hasWindowsAlias(start: usize, end: usize): bool {
+  let name = start;
+  for (let at = start; at <= end; at++) {
+    const byte = at < end ? i32(load<u8>(at)) : Char.Slash;
+    if (byte === Char.Colon && at !== start + 1) return true;
+    if (byte !== Char.Slash && byte !== Char.Backslash) continue;
+    const last = at > name ? load<u8>(at - 1) : 0;
+    const isDots = at - name <= 2 && load<u8>(name) === Char.Dot;
+    if (last === Char.Space || (last === Char.Dot && !isDots)) return true;
+    name = at + 1;
+  }
   return false;
 }
 

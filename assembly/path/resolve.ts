@@ -117,7 +117,7 @@ export function startsAtHome(start: usize, end: usize): bool {
   return start + 1 === end || load<u8>(start + 1) === Char.Slash || load<u8>(start + 1) === Char.Backslash;
 }
 
-function startsWithDrive(start: usize, end: usize): bool {
+export function startsWithDrive(start: usize, end: usize): bool {
   return start + 2 <= end && load<u8>(start + 1) === Char.Colon && isLetter(load<u8>(start));
 }
 

@@ -104,3 +104,15 @@ test.each([
     message,
   );
 });
+
+test.each([
+  ["C:\\shop", "site.key.", "unknown"],
+  ["C:\\shop", "site.key ", "unknown"],
+  ["C:\\shop", "C:\\shop\\site.key::$DATA", "unknown"],
+  ["C:\\shop", "payroll.\\may.csv", "unknown"],
+  ["C:\\shop", "C:\\shop\\.\\src\\..\\notes.txt", "false"],
+  ["/shop", "site.key.", "false"],
+])("other names for a file on Windows: in %s, %j is %s", (root, path, truth) => {
+  const isClosed = conditionFrom({ when: { "args.path": { glob: ["*.key", "payroll/**"] } } });
+  expect(isClosed({ args: { path }, context: { root } })).toBe(truth);
+});

@@ -47,3 +47,40 @@ test("a build may not put its output outside the project", () => {
   ];
   expect(decidedAs("block", commands, { root, home: "/home/ada" })).toEqual(commands);
 });
+
+test.each([
+  ["black /srv/other", "escalate"],
+  ["prettier --write /srv/other", "escalate"],
+  ["npx prettier --write '/srv/other'", "escalate"],
+  ["ruff format src 2>&1 ~/other", "escalate"],
+  ["black \\\n  /srv/other", "escalate"],
+  [`black ${root}-old`, "escalate"],
+  [`black ${root}/../other`, "escalate"],
+  ["eslint --fix src/../..", "escalate"],
+  ["npm test --prefix ../x", "escalate"],
+  ["npm test --prefix=../x", "escalate"],
+  ["cargo test --manifest-path /srv/other/Cargo.toml", "escalate"],
+  ["make -C/srv/other", "escalate"],
+  ["go test ../x/...", "escalate"],
+  [`black ${root}`, "allow"],
+  [`cd ${root} && python -m pytest ${root}/tests/test_cart.py -q`, "allow"],
+  ["go test ./... > /dev/null 2> /dev/null", "allow"],
+  ["npm test && ls /srv", "allow"],
+  ["ls -la .env*", "allow"],
+  ["test -f .env && echo found", "allow"],
+  ["ls > .env", "block"],
+  ["ls .env && cat .env", "block"],
+  ["grep -rn item.key src", "escalate"],
+  ["grep .env .gitignore", "escalate"],
+  ["cat src/cart.ts | grep item.key", "escalate"],
+  ["black /*/other", "escalate"],
+  ["grep BEGIN site.key", "block"],
+  ["grep -i token .env", "block"],
+  ["gcc -o /usr/local/bin/shop shop.c", "block"],
+  ["unzip site.zip -d /srv/other", "block"],
+  ["curl --output-dir /srv/other -O https://acme.example/a", "block"],
+  ["unzip site.zip -d vendor", "escalate"],
+  ["gcc -O2 -o shop shop.c", "escalate"],
+])("%j is decided as %s", (command, action) => {
+  expect(decidedAs(action, [command], { root, home: "/home/ada" })).toEqual([command]);
+});

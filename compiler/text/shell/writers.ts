@@ -88,6 +88,8 @@ export const WRITERS: Program[] = [
   { names: "tree", role: Role.Plain, options: { "-o": OUTPUT, "-I -P -L": VALUE } },
   { names: "git", role: Role.Plain, options: { "--output": OUTPUT } },
   { names: "go", role: Role.Plain, effects: Effect.WordOptions, options: { "-o": OUTPUT } },
+  { names: "cc gcc g++ clang clang++ rustc", role: Role.Plain, effects: Effect.WordOptions, options: { "-o": OUTPUT } },
+  { names: "unzip", role: Role.Plain, options: { "-d": OUTPUT | Effect.Recursive, "-P": VALUE } },
   { names: "cargo", role: Role.Plain, options: { "--target-dir": OUTPUT } },
   { names: "tsc", role: Role.Plain, options: { "--outDir --outFile": OUTPUT } },
   // pytest empties its `--basetemp`.
@@ -97,6 +99,7 @@ export const WRITERS: Program[] = [
     role: Role.Plain,
     options: {
       "-o -D -c --output --dump-header --cookie-jar": OUTPUT,
+      "--output-dir": OUTPUT | Effect.Recursive,
       "--cookie -b -d -H -X -u -A -F -w -e -x": VALUE,
     },
   },
