@@ -46,9 +46,10 @@ afterAll(async () => {
   rmSync(storageFolder, { recursive: true });
 });
 
+/** Each takes a new connection, since workerd may close an idle one just as Node uses it again. */
 async function command(name, input = {}) {
   const [response] = await once(
-    request(`${workerd.url}/${name}`, { method: "POST" }).end(JSON.stringify(input)),
+    request(`${workerd.url}/${name}`, { method: "POST", agent: false }).end(JSON.stringify(input)),
     "response",
   );
   const { value, error } = await json(response);

@@ -54,7 +54,7 @@ async function gateway(folder) {
   const token = remit("token", "--state", "gateway", "--sub", "bot", "--context", JSON.stringify(CONTEXT));
   return {
     async refund(case_id, amount) {
-      const request = { method: "POST", headers: { authorization: `Bearer ${token}` } };
+      const request = { method: "POST", headers: { authorization: `Bearer ${token}`, connection: "close" } };
       const response = await fetch(`${url}/v1/tools/refund`, { ...request, body: JSON.stringify({ case_id, amount }) });
       return (await response.json()).code ?? (response.headers.has("idempotent-replayed") ? "replayed" : "ran");
     },
