@@ -7,11 +7,11 @@ import type { Admission, Caller, Refusal } from "../../runtime/guard/calls.js";
 import { jsonFault } from "../../runtime/guard/context.js";
 import { admit, settle } from "../../runtime/guard/front.js";
 import { DEFAULT_SETTINGS } from "../../runtime/guard/settings.js";
+import { hostedPolicy, isDeferred } from "../../runtime/hosted-policy.js";
 import { LocalHost } from "../../runtime/node/host.js";
 import { randomHex } from "../../runtime/node/platform.js";
 import type { Policy } from "../../runtime/policy.js";
 import type { HookEvent } from "./event.js";
-import { hostedPolicy, isDeferred } from "./hosted-policy.js";
 import type { CodingAgent, Verdict } from "./hosts.js";
 import { ownFilesRefusal } from "./own-files.js";
 import { rewrittenPathRefusal } from "./rewritten-paths.js";
@@ -62,7 +62,8 @@ export class HookGuard {
       refused = jsonFault(error, "The call cannot be read.");
     }
     const hostAsksUser = agent.canAsk && this.setup.ask;
-    const admission = await admit(host, { caller, tool, args, refused, ticket: callId, hostAsksUser });
+    const hook = this.setup.deferUnlisted ? "deferring" : "plain";
+    const admission = await admit(host, { caller, tool, args, refused, ticket: callId, hostAsksUser, hook });
     if (admission.kind === "admitted") {
       if (!callId) keepTicket(host, database, event, admission.ticket);
       if (admission.isWrite && holdsAnything(host.deployment.policy, tool)) await database.flush();

@@ -2,6 +2,7 @@
 
 import { refusal } from "../../runtime/guard/calls.js";
 import type { Sql } from "../../runtime/guard/ports.js";
+import { hostedPolicy } from "../../runtime/hosted-policy.js";
 import type { Candidate, Doubt } from "./doubts.js";
 import { Effects, type Scene } from "./effects.js";
 import { factsFor } from "./facts.js";
@@ -66,9 +67,9 @@ export class Replayer {
 
   private takeCall(scene: Scene, call: RecordedCall): Replayed {
     const { session } = scene;
-    const { policy } = this.candidate;
     const { event, outcome: recorded, lists, args, context } = call;
-    const { tool } = event;
+    const { tool, hook } = event;
+    const policy = hook ? hostedPolicy(this.candidate.policy, hook === "deferring") : this.candidate.policy;
     if (event.policy && event.policy !== policy.info.hash) this.hasDiverged = session.hasDiverged = true;
     if (session.isCut && lists && session.attempted.length === 0) {
       [session.tools, session.attempted] = [lists.tools, lists.attempted];
@@ -93,7 +94,7 @@ export class Replayer {
     const readWithFactsAt = (line: number) => {
       const source = line === call.line ? call : readCall(policy.json, recordAt(this.sql, line));
       parts.facts = factsFor(policy, manifest, parts, source);
-      return readingOf(this.candidate, manifest, call, parts, session.ownCounters);
+      return readingOf({ ...this.candidate, policy }, manifest, call, parts, session.ownCounters);
     };
     // A plain retry makes no lookups. If its first call would not have run, that call's facts still hold.
     let reading = readWithFactsAt(original && !original.ran && !event.lookups ? original.line : call.line);

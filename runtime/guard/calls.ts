@@ -31,6 +31,8 @@ export interface CallRequest {
   handle?: string;
   /** The host has already refused the call, and the guard only puts that on the record. */
   refused?: Refusal;
+  /** Only for the record, from which a replay must know that it was judged by `hostedPolicy`, and how. */
+  hook?: "plain" | "deferring";
 }
 
 /** For a host that runs the tool itself. */

@@ -21,7 +21,7 @@ interface InSession {
   correlation?: string;
 }
 
-export interface GuardCall extends InSession, Omit<AdmitRequest, "caller" | "args"> {
+export interface GuardCall extends InSession, Omit<AdmitRequest, "caller" | "args" | "hook"> {
   args?: Json;
 }
 

@@ -104,3 +104,15 @@ rules:
   });
   expect(action("ls")).toBe("deny");
 });
+
+test("a hook's trace replays as the hook would judge it, with no manifests and with deferred tools", () => {
+  const project = new Project({
+    "stricter.yaml": `${POLICY}  - { id: offline, tool: WebFetch, action: block }\n`,
+  });
+  for (const call of ["ls", "git push", tool("WebFetch")]) project.hook("claude-code", call, ["--defer-unlisted"]);
+  project.hook("claude-code", tool("TodoWrite"));
+  const trace = project.remit(["audit", "export"]).stdout;
+  const replay = (policy) => JSON.parse(project.remit(["replay", policy, "--json"], trace).stdout);
+  expect(replay("remit.yaml")).toMatchObject({ calls: 4, changed: 0, unjudged: 0 });
+  expect(replay("stricter.yaml")).toMatchObject({ changed: 1, changes: [{ after: { rule: "offline" } }] });
+});

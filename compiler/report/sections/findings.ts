@@ -109,7 +109,7 @@ export function gapsOf({ gaps, tools, policy }: Subject): ReportedGap[] {
     ...among(
       "Not described",
       running.filter(({ manifest }) => !manifest),
-      "The policy does not say how much harm such a call can do, and the guard will not run one until it does.",
+      "The policy does not say how much harm such a call can do, and until it does, only a coding agent's hook lets one run.",
     ),
   ];
 }

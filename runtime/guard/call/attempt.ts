@@ -129,7 +129,7 @@ export function recordCall(
     remembered,
   };
   const tool = String(request.tool).slice(0, LONGEST_TOOL_RECORDED);
-  const known = { policy: policy?.info.hash, decision, key: arrival.key?.upstream, lookups };
+  const known = { policy: policy?.info.hash, decision, key: arrival.key?.upstream, lookups, hook: request.hook };
   const candidate = comparison?.difference && { policy: comparison.policy, ...comparison.difference };
   session.record({ type: "call", id, correlation: request.correlation, tool, ...event, ...known, candidate }, data, {
     lengths: [data.args?.length ?? 0, data.context?.length ?? 0],

@@ -35,6 +35,8 @@ export interface CallEvent extends OfCall {
   /** What the candidate policy with this hash would have done, if that differs. */
   candidate?: Ruling & { policy: string };
   lookups?: LookupNote[];
+  /** It came through `remit hook`, with `--defer-unlisted` or without. */
+  hook?: "plain" | "deferring";
 }
 
 export interface LookupNote {

@@ -1,8 +1,8 @@
 // A policy as the guard sees it behind a hook, where the tools are the host's and not the guard's.
 
-import type { Decision } from "../../runtime/decision.js";
-import type { CallParts, OpenCall, Policy } from "../../runtime/policy.js";
-import type { Manifest } from "../../runtime/policy-info.js";
+import type { Decision } from "./decision.js";
+import type { CallParts, OpenCall, Policy } from "./policy.js";
+import type { Manifest } from "./policy-info.js";
 
 /** The guard needs no manifest to run such a tool, so the rules alone decide. It counts as a write. */
 const UNDESCRIBED: Manifest = {
