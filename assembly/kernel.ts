@@ -154,7 +154,8 @@ export function root_value(which: Root): Text {
 export function redacted_root(which: Root): Text {
   markSecrets();
   const output = Buffer.create();
-  if (root(which).kind !== Kind.Absent) writeRedacted(output, root(which));
+  const isFromTool = which === Root.Result || which === Root.Facts;
+  if (root(which).kind !== Kind.Absent) writeRedacted(output, root(which), isFromTool);
   return output.toText();
 }
 

@@ -3,6 +3,7 @@
 
 import { Buffer } from "./buffer";
 import { findByte, sameBytes } from "./bytes";
+import { Char } from "./char";
 import { link, Text, word } from "./image";
 import { writeQuoted } from "./json/escape";
 import { Value } from "./json/value";
@@ -113,19 +114,44 @@ function contains(start: usize, length: i32, secret: usize, secretLength: i32): 
   return false;
 }
 
-export function writeRedacted(output: Buffer, value: Value): void {
+/** Whether text holds `"KEY":` for a secret key, as JSON does that has been written into it, once or more. */
+function holdsSecretKey(value: Value): bool {
+  const start = value.decoded().start;
+  const end = start + value.length;
+  for (let open = findByte(start, end, Char.Quote); open < end; ) {
+    const close = findByte(open + 1, end, Char.Quote);
+    let next = close + 1;
+    while (next < end && load<u8>(next) <= u8(Char.Space)) next++;
+    if (next < end && load<u8>(next) === Char.Colon) {
+      let keyEnd = close;
+      while (load<u8>(keyEnd - 1) === Char.Backslash) keyEnd--;
+      if (matchingGroups(policyList(PolicyRecord.RedactedKeys), open + 1, i32(keyEnd - open - 1))) return true;
+    }
+    open = close;
+  }
+  return false;
+}
+
+/**
+ * `isFromTool` also hides text with a secret key in it, since tools often give JSON as text. In arguments, that would let
+ * an agent keep any command off the record.
+ */
+export function writeRedacted(output: Buffer, value: Value, isFromTool: bool): void {
   const isScalar = value.kind >= u8(Kind.Number);
-  if (value.flags & ValueFlag.Secret || (isScalar && echoesSecret(value))) {
+  const holdsSecret = isFromTool && value.kind === Kind.Text && holdsSecretKey(value);
+  if (value.flags & ValueFlag.Secret || holdsSecret || (isScalar && echoesSecret(value))) {
     output.ascii('"[redacted]"');
   } else if (value.kind === Kind.List) {
     output.ascii("[");
-    for (let item = value.firstItem; item !== value.end; item = item.end) writeRedacted(output.separate(), item);
+    for (let item = value.firstItem; item !== value.end; item = item.end) {
+      writeRedacted(output.separate(), item, isFromTool);
+    }
     output.ascii("]");
   } else if (value.kind === Kind.Object) {
     output.ascii("{");
     for (let key = value.firstKey; key !== value.endKey; key = key.next) {
       writeQuoted(output.separate(), key.start, key.length);
-      writeRedacted(output.ascii(":"), key.value);
+      writeRedacted(output.ascii(":"), key.value, isFromTool);
     }
     output.ascii("}");
   } else writeJson(output, value, false);

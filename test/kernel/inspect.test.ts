@@ -44,6 +44,18 @@ test("redaction hides fields, keys in any case, common secrets and their echoes"
   );
 });
 
+test("JSON that a tool gives as text is hidden if it has a secret key", () => {
+  const user = JSON.stringify({ id: 1, Password: "p" });
+  const secret = [user, `Found:\n${user}\n${user}`, JSON.stringify({ user }), '{\n  "otp" : 1\n}', `5" disk ${user}`];
+  const harmless = ['{"id":1,"kind":"password"}', 'Type the "password".', '"":', '"', ""];
+  const text = JSON.stringify({ texts: [...secret, ...harmless] });
+  const shown = policy.inspect({ tool: "pay", args: text, facts: text, result: text }, (call) =>
+    ["result", "facts", "args"].map((part) => JSON.parse(call.redacted(part)).texts),
+  );
+  const hidden = [...secret.map(() => "[redacted]"), ...harmless];
+  expect(shown).toEqual([hidden, hidden, [...secret, ...harmless]]);
+});
+
 test("a tool may run unless every call of it is blocked", () => {
   expect(["pay", "close", "quote", "other"].map((tool) => policy.mayRun(tool))).toEqual([true, false, false, false]);
 });
