@@ -14,7 +14,7 @@ export async function callGateway(
 ): Promise<string> {
   const { context, idempotencyKey, correlation, confirmedBy, waitMs } = details;
   const headers = Object.entries({
-    authorization: `Bearer ${gateway.token}`,
+    authorization: `Bearer ${gateway.token}`.trim(),
     "content-type": "application/json",
     "remit-context": context && asciiJson(context),
     "idempotency-key": idempotencyKey,
@@ -22,6 +22,9 @@ export async function callGateway(
     "remit-confirmed-by": confirmedBy,
     prefer: waitMs ? `wait=${Math.ceil(waitMs / 1000)}` : undefined,
   }).filter((header): header is [string, string] => header[1] !== undefined);
+  // `fetch` would refuse some such values without naming the header.
+  const [faulty] = headers.find(([, value]) => /[^ -~]/.test(value)) ?? [];
+  if (faulty) throw new TypeError(`The header ${faulty} can hold only printable ASCII, so the call was not sent.`);
   const url = `${String(gateway.url).replace(/\/$/, "")}/v1/tools/${encodeURIComponent(tool)}`;
   const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(args), redirect: "manual" });
   const body = await response.text();

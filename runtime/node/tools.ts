@@ -31,9 +31,18 @@ export function runnerOf(tools: Record<string, Tool>): ToolRunner {
 /** The policy sees an error as the result `{ "error": MESSAGE }`. */
 export function answerOf({ result, error }: { result?: unknown; error?: unknown }): ToolAnswer {
   // A callback passes `null` for no error.
-  if (error === undefined || error === null) return { kind: "reply", body: stringifyExact(result), isError: false };
+  if (error === undefined || error === null) return { kind: "reply", body: bodyOf(result), isError: false };
   const body = JSON.stringify({ error: error instanceof Error ? error.message : String(error) });
   return { kind: "reply", body, isError: true, ...(error instanceof NotRun && { status: NOT_RUN_STATUS }) };
+}
+
+/** The tool has run, so its call must be settled even if it gave a cycle, as the response of an HTTP client is. */
+function bodyOf(result: unknown): string {
+  try {
+    return stringifyExact(result);
+  } catch {
+    return JSON.stringify("The tool ran, but its result cannot be written as JSON.");
+  }
 }
 
 /** The other way. A body that is not JSON is text. */

@@ -139,3 +139,16 @@ test("a server that is no gateway is an error, never a result", async () => {
   const execute = guardAgentTool("refund", { gateway: { url: upstream.url, token: "t" } });
   await expect(execute({ amount: 1 })).rejects.toThrow("is not a Remit gateway");
 });
+
+test("a result that is not JSON reaches the caller, and settles the call", async () => {
+  const cycle = {};
+  cycle.request = cycle;
+  const execute = guardAgentTool("refund", { guard: await localGuard(), context }, () => cycle);
+  expect(await execute({ case_id: "c", amount: 1 })).toBe(cycle);
+  expect(await execute({ case_id: "c", amount: 1 })).toBe("The tool ran, but its result cannot be written as JSON.");
+});
+
+test("a value that no header can carry is named", async () => {
+  const execute = guardAgentTool("refund", { gateway: { url: upstream.url, token: "t" }, confirmedBy: "李明" });
+  await expect(execute({ amount: 1 })).rejects.toThrow("remit-confirmed-by can hold only printable ASCII");
+});
