@@ -6,6 +6,7 @@ import { type Actor, OperationError } from "../views.js";
 import { approvalOperations } from "./approvals.js";
 import { auditOperations } from "./audit.js";
 import { controlOperations } from "./control.js";
+import { faultText } from "./faults.js";
 import type { Operation } from "./operation.js";
 import { reportOperations } from "./reports.js";
 import { safeguardOperations } from "./safeguards.js";
@@ -42,8 +43,7 @@ export async function operate<Name extends OperationName>(
   }
   const parsed = operation.input.safeParse(input);
   if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(": "));
-    throw new OperationError("invalid_input", faults.join("; "));
+    throw new OperationError("invalid_input", parsed.error.issues.map((issue) => faultText(issue, input)).join(" "));
   }
   try {
     return (await operation.run(host, parsed.data, { actor, actId: host.randomHex(24) })) as OperationOutput<Name>;
