@@ -49,6 +49,9 @@ export function classify(tool: OfferedTool, prefix?: string): Proposal {
     ...cluesInArguments(tool.args),
     ...cluesInProse(tool),
   ];
+  // Deep in a write's arguments, a word says little about its class.
+  if (clues.length === 0)
+    clues.push(...innerArguments(tool.args).flatMap((inner) => cluesInArguments(tool.args, inner)));
   const read = clues.length === 0 && reasonToRead(name, tool);
   if (read) return { class: "observe", why: read, isWrite: false };
 
@@ -86,14 +89,20 @@ function reasonToRead(name: string[], { http, hints }: OfferedTool): string | un
 function writeVerbsIn(words: string[]): string[] {
   const firstRead = words.findIndex((word) => READ_VERBS.has(word));
   const isObjectOfRead = (index: number) => firstRead >= 0 && index > firstRead && !JOINER.test(words[index - 1] ?? "");
-  return words.filter((word, index) => (isObjectOfRead(index) ? CERTAIN_VERBS : WRITE_VERBS).has(word));
+  const isNoun = (index: number) => /^merge requests?$/.test(`${words[index]} ${words[index + 1]}`);
+  return words.filter(
+    (word, index) => !isNoun(index) && (isObjectOfRead(index) ? CERTAIN_VERBS : WRITE_VERBS).has(word),
+  );
 }
 
 /** An option is short and starts with its verb, so in `get_status_update` the rest is what is read. */
 function writeVerbsInOption(words: string[]): string[] {
-  const isOneRead =
-    (READ_VERBS.has(words[0] ?? "") || words[0] === "download") && !words.some((word) => JOINER.test(word));
+  const isOneRead = isReadOption(words) && !words.some((word) => JOINER.test(word));
   return isOneRead ? words.filter((word) => DESTROYING_VERBS.has(word)) : writeVerbsIn(words);
+}
+
+function isReadOption([first = ""]: string[]): boolean {
+  return READ_VERBS.has(first) || /^(download|head|options|status)$/.test(first);
 }
 
 function cluesInName(name: string[], { http }: OfferedTool): Clue[] {
@@ -106,36 +115,47 @@ function cluesInName(name: string[], { http }: OfferedTool): Clue[] {
 function cluesInRequest({ http }: OfferedTool): Clue[] {
   if (!http) return [];
   const { method, path } = http;
-  const last =
-    path
-      .replace(/\?.*|\{[^}]*\}/g, "")
-      .split("/")
-      .findLast(Boolean) ?? "";
-  const clues = writeVerbsIn(wordsOf(last)).map((word) => ({ word, why: `its path says \`${word}\`` }));
+  const [route = "", query = ""] = path.replace(/\{[^}]*\}/g, "").split("?");
+  const segments = route.split("/").filter(Boolean);
+  const verbs = [
+    ...writeVerbsIn(wordsOf(segments.pop() ?? "")),
+    ...segments.flatMap(wordsOf).filter((word) => DESTROYING_VERBS.has(word)),
+    ...[...new URLSearchParams(query).values()].flatMap((value) => writeVerbsInOption(wordsOf(value))),
+  ];
+  const clues = verbs.map((word) => ({ word, why: `its path says \`${word}\`` }));
   return /^(GET|POST)$/.test(method) ? clues : [{ word: method.toLowerCase(), why: `it is a ${method}` }, ...clues];
 }
 
-function cluesInArguments(args: DataMap): Clue[] {
-  return argumentsOf(args).flatMap(([key, schema]): Clue[] => {
-    const name = key.toLowerCase();
-    const options = [schema, ...branchesOf(args, schema)].flatMap((one) =>
+function cluesInArguments(args: DataMap, holder = args): Clue[] {
+  return argumentsOf(args, holder).flatMap(([key, schema]): Clue[] => {
+    const isSql = /^(q|query|queries)$/i.test(key) && /\bSQL\b/i.test(textOf(schema.description));
+    const name = isSql ? "sql" : wordsOf(key).join("");
+    const options = [schema, resolved(args, schema.items), ...branchesOf(args, schema)].flatMap((one) =>
       [...listOf(one.enum), one.const ?? []].flat(),
     );
     if (PROGRAM_ARGUMENTS.has(name) && options.length === 0) return [{ word: name, why: `it runs any \`${key}\`` }];
     if (PROGRAM_ARGUMENTS.has(name) || SELECTING_ARGUMENTS.has(name)) {
       if (options.length === 0) return name === "mode" ? [] : [{ word: name, why: `it takes any \`${key}\`` }];
-      const verbs = options.flatMap((option) => writeVerbsInOption(wordsOf(textOf(option))));
+      const choices = options.map((option) => wordsOf(textOf(option))).filter((words) => words.length > 0);
+      // Beside a verb that reads, the other choices are verbs too, if not known ones.
+      const isOfVerbs = name !== "mode" && choices.some(isReadOption);
+      const others = isOfVerbs ? choices.filter((words) => !words.some((word) => isReadOption([word]))) : [];
+      const verbs = [...choices.flatMap(writeVerbsInOption), ...others.map((words) => words.join(" "))];
       return verbs.map((word) => ({ word, why: `its \`${key}\` can say \`${word}\`` }));
     }
-    const [word = ""] = wordsOf(key);
+    const words = wordsOf(key);
+    const word = words.find((one) => DESTROYING_VERBS.has(one)) ?? words[0] ?? "";
     return schema.type === "boolean" && CERTAIN_VERBS.has(word) ? [{ word, why: `it has the flag \`${key}\`` }] : [];
   });
 }
 
 function cluesInProse({ description, hints }: OfferedTool): Clue[] {
-  const [first = "", second = ""] = wordsOf(description.slice(0, 80));
-  const opening = first.endsWith("ly") ? second : first;
-  const word = [opening, opening.replace(/s$/, "")].find((one) => CERTAIN_VERBS.has(one) || PAYING_VERBS.has(one));
+  const sentence = wordsOf(description.slice(0, 200).split(/\.\s|\n/)[0] ?? "").filter((one) => !one.endsWith("ly"));
+  const stemsOf = (one = "") => [one, one.replace(/s$/, "")];
+  const joined = sentence.filter((_, index) => /^(and|then)$/.test(sentence[index - 1] ?? "")).flatMap(stemsOf);
+  const word =
+    stemsOf(sentence[0]).find((one) => CERTAIN_VERBS.has(one) || PAYING_VERBS.has(one)) ??
+    joined.find((one) => DESTROYING_VERBS.has(one));
   return [
     ...(word ? [{ word, why: `its description says \`${word}\`` }] : []),
     ...(hints.destructive ? [{ word: "destroy", why: "the server calls it destructive" }] : []),
@@ -143,8 +163,18 @@ function cluesInProse({ description, hints }: OfferedTool): Clue[] {
   ];
 }
 
-function argumentsOf(args: DataMap): [string, DataMap][] {
-  return [args, ...branchesOf(args, args)]
+/** The objects one level down, alone or in a list. Each comes once, however many arguments refer to it. */
+function innerArguments(args: DataMap): DataMap[] {
+  const inner = argumentsOf(args).flatMap(([, schema]) => [
+    schema,
+    resolved(args, schema.items),
+    ...branchesOf(args, schema),
+  ]);
+  return [...new Map(inner.map((schema) => [schema.properties, schema])).values()];
+}
+
+function argumentsOf(args: DataMap, holder = args): [string, DataMap][] {
+  return [holder, ...branchesOf(args, holder)]
     .flatMap(({ properties }) => Object.entries(mapOf(properties)))
     .map(([key, schema]) => [key, resolved(args, schema)]);
 }

@@ -6,7 +6,8 @@ export const READ_VERBS = setOf("get list search find read lookup describe show 
 
 export const DESTROYING_VERBS = setOf(
   "delete del remove rm drop purge destroy erase wipe truncate prune clear flush reset overwrite",
-  "terminate kill revoke cancel void uninstall",
+  "terminate kill revoke cancel void uninstall abort discard expunge shred evict invalidate unlink",
+  "deregister unregister deprovision decommission",
 );
 
 export const PAYING_VERBS = setOf("refund pay charge capture authorise authorize donate buy sell withdraw reimburse");
@@ -18,12 +19,14 @@ export const SENDING_VERBS = setOf("send publish notify broadcast invite forward
 export const CHANGING_VERBS = setOf(
   "create add insert upsert update edit modify replace write save rename move append approve reject submit",
   "assign enable disable execute exec eval pop consume acquire reserve mark dismiss generate rotate restart",
+  "activate deactivate suspend unsuspend reboot detach disconnect revert redeem unpublish unassign",
 );
 
 /** These are also nouns, as in `get_workflow_run`, so they count only before any verb that reads. */
 export const LEADING_VERBS = setOf(
   "set put post patch push run start stop close open lock unlock archive restore upload import sync copy fork",
   "book transfer trigger manage apply change grant block ban reply resolve subscribe unsubscribe logout",
+  "trash expire shutdown rollback cleanup pause resume retry confirm accept decline",
 );
 
 export const MONEY_NOUNS = setOf("payment payments payout payouts refunds charges purchase amount currency");
@@ -31,12 +34,21 @@ export const MONEY_NOUNS = setOf("payment payments payout payouts refunds charge
 export const NOTE_NOUNS = setOf("comment reaction label labels note star unstar bookmark");
 
 /** Arguments by which one tool chooses among operations. */
-export const SELECTING_ARGUMENTS = setOf("method action operation op verb mode subcommand");
+export const SELECTING_ARGUMENTS = setOf(
+  "method httpmethod action actions actiontype operation operations operationtype op verb mode subcommand",
+);
 
 /** Arguments that hold a program. */
-export const PROGRAM_ARGUMENTS = setOf("sql statement command cmd script shell graphql mutation");
+export const PROGRAM_ARGUMENTS = setOf(
+  "sql sqlquery sqlstatement statement statements command commands shellcommand cmd script shell graphql mutation",
+);
+
+/** A verb that is run together with its object, as in `deleteuser`, and not one with an ending, as in `deleted`. */
+const JOINED_VERB =
+  /^(delete|remove|destroy|purge|cancel|revoke|refund|create|update)(?!e?d(?:at|by|on)?$|e?r?s?$|l?able|l?ing|led|l?ation)(.+)/;
 
 /** `getPDFReport2` is `get`, `pdf`, `report`. */
 export function wordsOf(text: string): string[] {
-  return (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+  const words = (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+  return words.flatMap((word) => JOINED_VERB.exec(word)?.slice(1) ?? word);
 }

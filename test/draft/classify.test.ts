@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { draftOfTools, toolWith } from "./support.js";
+import { draftOfApi, draftOfTools, toolWith } from "./support.js";
 
 const READ_ONLY = { annotations: { readOnlyHint: true } };
 const manifestOf = (tool) => draftOfTools([tool]).tools[tool.name];
@@ -9,6 +9,9 @@ test.each([
   ["listRefunds", "observe"],
   ["get_workflow_run", "observe"],
   ["search-deleted-files", "observe"],
+  ["list_merge_requests", "observe"],
+  ["list_cancellations", "observe"],
+  ["list_cancelled_updates", "observe"],
   ["add_comment", "annotate"],
   ["update_address", "adjust"],
   ["frobnicate", "adjust"],
@@ -30,6 +33,14 @@ test.each([
   toolWith("get_thing", { operation: { type: "string" } }),
   toolWith("read_query", { sql: { type: "string" } }),
   toolWith("read_mail", { deleteAfterwards: { type: "boolean" } }),
+  toolWith("get_data", { query: { type: "string", description: "The SQL to run." } }),
+  toolWith("get_rows", { sql_query: { type: "string" } }),
+  toolWith("list_users", { action: { enum: ["list", "anonymise"] } }),
+  toolWith("list_keys", { actions: { type: "array", items: { enum: ["get", "revoke"] } } }),
+  toolWith("fetch_page", { http_method: { enum: ["GET", "DELETE"] } }),
+  toolWith("get_job", { request: { properties: { action: { enum: ["get", "abort"] } } } }),
+  toolWith("read_queue", { autoDelete: { type: "boolean" } }),
+  toolWith("get_message", {}, { description: "Returns the next message and permanently removes it." }),
   toolWith("get_rid", {}, { description: "Permanently deletes the account." }),
 ])("the server's hint does not make $name a read", (tool) => {
   expect(manifestOf({ ...tool, ...READ_ONLY }).class).not.toBe("observe");
@@ -54,4 +65,18 @@ test("no write is drafted as harmless to repeat, and a required key is used", ()
   expect(manifestOf(toolWith("pay", {}, { annotations: { idempotentHint: true } })).idempotency).toBe("repeat");
   const inputSchema = { properties: { idempotencyKey: { type: "string" } }, required: ["idempotencyKey"] };
   expect(manifestOf({ name: "pay", inputSchema }).idempotency).toEqual(["args.idempotencyKey"]);
+});
+
+test.each([
+  ["/users/{id}/deactivate", "adjust"],
+  ["/jobs/{id}/abort", "destructive"],
+  ["/deleteuser.php", "destructive"],
+  ["/delete/user/{id}", "destructive"],
+  ["/api?action=delete", "destructive"],
+  ["/api?action=list", "observe"],
+  ["/projects/{id}/merge_requests", "observe"],
+  ["/deleted/users", "observe"],
+])("GET %s is drafted as %s, whatever its id says", (path, expected) => {
+  const { tools } = draftOfApi({ openapi: "3.1.0", paths: { [path]: { get: { operationId: "users" } } } });
+  expect(tools.users.class).toBe(expected);
 });
