@@ -96,7 +96,8 @@ function httpResult({ body, isError, status, headers = {} }: ToolReply): string 
   const binary = media
     ? { type: media, data: body, mimeType }
     : { type: "resource", resource: { uri: "remit:result", mimeType, blob: body } };
-  const item = headers[BASE64_MARK] ? binary : textItem(body);
+  // Empty text would not tell the model that the call was answered.
+  const item = headers[BASE64_MARK] ? binary : textItem(body || "The tool answered with no content.");
   const content = isError && status ? [textItem(`The tool failed with HTTP status ${status}.`), item] : [item];
   const isObject = !isError && /^\s*\{/.test(body) && parsed(body) !== undefined;
   return objectOf([
