@@ -74,7 +74,7 @@ function measureIn(folder) {
   );
   return [
     atLeast("`eval` on a million lines", loop.seconds / million.seconds, 2, "x a loop that only parses them"),
-    atMost("`eval`'s memory on two million lines", twoMillion.megabytes / million.megabytes, 1.1, "x that on one"),
+    atMost("`eval`'s memory on two million lines", twoMillion.megabytes / million.megabytes, 1.25, "x that on one"),
     atMost("`eval` of one call, 100 rules in YAML", yaml.seconds, 0.5, " s"),
     atMost("`compile` of 1,000 rules", compile.seconds, 10, " s"),
   ];

@@ -52,5 +52,5 @@ export async function runAsScript(fileUrl, measure) {
  * @returns {number}
  */
 function rounded(figure) {
-  return Number(figure.toPrecision(figure < 10 ? 2 : 3));
+  return Number(figure.toPrecision(3));
 }
