@@ -4,6 +4,11 @@ export interface SourceFile {
   text: string;
 }
 
+/** A file's text as the parser and every span see it: no byte order mark, and line feeds alone. */
+export function asParsed(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
 /** A range of a file's text, in UTF-16 offsets. */
 export interface Span {
   file: SourceFile;

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { compile } from "../../compiler/index.js";
-import { DEFAULT_STATE } from "../gateway/arguments.js";
 import { checkVetoTools } from "../gateway/hook-options.js";
 import { adoptKeys, type GatewayKeys, hasKeys, newKeys, openKeys } from "../gateway/keys.js";
 import {
@@ -17,6 +16,7 @@ import { UsageError } from "../support/failure.js";
 import { print } from "../support/output.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
 import { withProgress } from "../support/progress.js";
+import { DEFAULT_STATE } from "../support/state-contents.js";
 
 const WORKER_NAME = /^[a-z0-9][a-z0-9-]{0,62}$/;
 

@@ -10,13 +10,14 @@ import { DEFAULT_UPSTREAM, upstreamName } from "../../runtime/http/upstream.js";
 import { IN_MEMORY } from "../../runtime/node/database.js";
 import { openGuard } from "../../runtime/node/index.js";
 import { JsonError, type Policy } from "../../runtime/policy.js";
-import { DEFAULT_STATE, durationMs } from "../gateway/arguments.js";
+import { durationMs } from "../gateway/arguments.js";
 import { addHookOptions, checkVetoTools, type HookOptions, hooksFrom } from "../gateway/hook-options.js";
 import { claimState } from "../mcp-proxy/state-owner.js";
 import { StdioProxy } from "../mcp-proxy/stdio.js";
 import { examples } from "../support/examples.js";
 import { Failure, UsageError } from "../support/failure.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
+import { DEFAULT_STATE } from "../support/state-contents.js";
 
 /** After the client's last message, for the calls that are under way. */
 const LAST_CALLS_MS = 30_000;

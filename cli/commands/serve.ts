@@ -3,7 +3,6 @@ import type { Call } from "../../runtime/decision.js";
 import { STAFF } from "../../runtime/guard/operations/fields.js";
 import type { StatusView } from "../../runtime/guard/views.js";
 import type { Policy } from "../../runtime/policy.js";
-import { DEFAULT_STATE } from "../gateway/arguments.js";
 import { checkVetoTools } from "../gateway/hook-options.js";
 import { type GatewayKeys, openKeys } from "../gateway/keys.js";
 import { startLocalGateway } from "../gateway/local-gateway.js";
@@ -20,7 +19,7 @@ import { examples } from "../support/examples.js";
 import { Failure, UsageError } from "../support/failure.js";
 import { print } from "../support/output.js";
 import { openPolicy, POLICY_HELP } from "../support/policy-file.js";
-import { holdsGateway, holdsGuard } from "../support/state-contents.js";
+import { DEFAULT_STATE, holdsGateway, holdsGuard } from "../support/state-contents.js";
 import { printable } from "../support/text.js";
 import { userName } from "../support/user-name.js";
 

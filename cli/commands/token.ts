@@ -2,12 +2,13 @@ import type { Command } from "commander";
 import { isMap, parseDocument } from "yaml";
 import type { Role } from "../../runtime/guard/views.js";
 import { ROLES } from "../../worker/roles.js";
-import { DEFAULT_STATE, durationMs, repeated } from "../gateway/arguments.js";
+import { durationMs, repeated } from "../gateway/arguments.js";
 import { type GatewayKeys, hasKeys, openKeys, publicKeySet } from "../gateway/keys.js";
 import { signToken } from "../gateway/token.js";
 import { examples } from "../support/examples.js";
 import { UsageError } from "../support/failure.js";
 import { print } from "../support/output.js";
+import { DEFAULT_STATE } from "../support/state-contents.js";
 
 interface TokenOptions {
   state: string;

@@ -5,8 +5,6 @@ import type { YamlNode } from "../../compiler/parse/node.js";
 import { DEFAULT_UPSTREAM } from "../../runtime/http/upstream.js";
 import { UsageError } from "../support/failure.js";
 
-export const DEFAULT_STATE = ".remit";
-
 /** As a policy writes it: `30s`, `1h30m`. */
 export function durationMs(text: string): number {
   const refuse = (_span: unknown, message: string, help?: string): never => {

@@ -7,8 +7,10 @@ import { createHmac } from "node:crypto";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { asParsed } from "../../compiler/source.js";
 import { openStateFolder } from "../../runtime/node/state-folder.js";
 import type { Compiled } from "./compile.js";
+import { readIfThere } from "./read-if-there.js";
 import type { Setup } from "./setup.js";
 
 const CACHE_FILE = "hook-cache.v1";
@@ -47,7 +49,7 @@ export async function cachedImages(setup: Setup, build: string, compile: () => P
   // A file that was saved meanwhile must not vouch for what it held before.
   const isCurrent = files.every(({ text }, at) => {
     const source = sources[at] as Buffer;
-    return text === undefined ? before?.equals(source) : text === asParsed(source);
+    return text === undefined ? before?.equals(source) : text === asParsed(new TextDecoder().decode(source));
   });
   if (isCurrent) {
     const head = JSON.stringify({ paths: files.map(({ path }) => path), length: policy.length });
@@ -57,16 +59,4 @@ export async function cachedImages(setup: Setup, build: string, compile: () => P
     renameSync(draft, file);
   }
   return compiled;
-}
-
-function readIfThere(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function asParsed(source: Buffer): string {
-  return new TextDecoder().decode(source).replace(/\r\n?/g, "\n");
 }

@@ -1,6 +1,5 @@
 import { join, resolve } from "node:path";
-
-const DEFAULT_STATE = ".remit";
+import { DEFAULT_STATE } from "../support/state-contents.js";
 
 /** As the command line gives them. */
 export interface HookOptions {

@@ -4,6 +4,7 @@
 import { accessSync, constants, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+import { readIfThere } from "./read-if-there.js";
 
 /** Set by the build. V8 itself would take the code of any other program of the same length. */
 declare const REMIT_BUILD: string;
@@ -13,14 +14,6 @@ const RUNS_STORED = 20;
 
 const program = join(__dirname, "hook-program.js");
 const codeFile = join(__dirname, `hook-${REMIT_BUILD.slice(0, 16)}-${process.versions.v8}.code`);
-
-function storedCode(): Buffer | undefined {
-  try {
-    return readFileSync(codeFile);
-  } catch {
-    return undefined;
-  }
-}
 
 function storeCode(script: Script, runs: number): void {
   const draft = `${codeFile}.${process.pid}`;
@@ -34,7 +27,7 @@ function storeCode(script: Script, runs: number): void {
 }
 
 try {
-  const stored = storedCode();
+  const stored = readIfThere(codeFile);
   const script = new Script(readFileSync(program, "utf8"), { filename: program, cachedData: stored?.subarray(0, -1) });
   const runs = (!script.cachedDataRejected && stored?.at(-1)) || 0;
   if (runs < RUNS_STORED) process.on("exit", () => storeCode(script, runs + 1));

@@ -3,12 +3,12 @@
 import type { Command } from "commander";
 import type { OperationName } from "../../runtime/guard/operations/index.js";
 import type { Actor, Role } from "../../runtime/guard/views.js";
-import { DEFAULT_STATE, repeated } from "../gateway/arguments.js";
+import { repeated } from "../gateway/arguments.js";
 import { openKeys } from "../gateway/keys.js";
 import { LOOPBACK, liveHolder } from "../gateway/state-lock.js";
 import { signToken } from "../gateway/token.js";
 import { Failure, UsageError } from "../support/failure.js";
-import { holdsGateway, holdsGuard } from "../support/state-contents.js";
+import { DEFAULT_STATE, holdsGateway, holdsGuard } from "../support/state-contents.js";
 import { userName } from "../support/user-name.js";
 import { gatewayTarget } from "./gateway-target.js";
 import { guardTarget } from "./guard-target.js";

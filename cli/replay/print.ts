@@ -2,6 +2,7 @@
 
 import type { ChangeGroup, DoubtGroup, FoundCall } from "../../compiler/replay/findings.js";
 import type { Replay } from "../../compiler/replay/index.js";
+import { shortened } from "../../runtime/text.js";
 import { colorAction, colors } from "../support/color.js";
 import { print, writeOutput } from "../support/output.js";
 import { counted, printable, withCommas } from "../support/text.js";
@@ -53,7 +54,7 @@ function titleOf(group: ChangeGroup | DoubtGroup): string {
 }
 
 function callLines({ id, time, agent, session, tool, args = "" }: FoundCall): string {
-  const shown = args.length > LONGEST_ARGS_SHOWN ? `${args.slice(0, LONGEST_ARGS_SHOWN).toWellFormed()}…` : args;
+  const shown = shortened(args, LONGEST_ARGS_SHOWN);
   return `    ${printable(`${tool} ${shown}`)}\n      ${colors.dim(printable(`${time}  ${agent}/${session}  ${id}`))}\n`;
 }
 

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DATABASE_FILE } from "../../runtime/node/state-folder.js";
 
+export const DEFAULT_STATE = ".remit";
+
 /** Where, in a state folder, workerd keeps the Durable Objects. */
 export const OBJECTS_FOLDER = "objects";
 

@@ -1,7 +1,7 @@
 // Reads YAML 1.2 into nodes that carry their place in the file.
 
 import { readFileSync, statSync } from "node:fs";
-import type { Report, SourceFile, Span } from "../source.js";
+import { asParsed, type Report, type SourceFile, type Span } from "../source.js";
 import { DocumentReader } from "./document.js";
 import type { YamlNode } from "./node.js";
 import { validDocuments } from "./syntax.js";
@@ -28,7 +28,7 @@ export function readSourceFile(path: string, report: Report, namedAt?: Span): So
 
 /** The documents of a file, leaving out empty ones. One that cannot be read is reported and left out too. */
 export function parseYaml(source: SourceFile, report: Report): YamlNode[] {
-  const file = { name: source.name, text: source.text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n") };
+  const file = { name: source.name, text: asParsed(source.text) };
   if (file.text.length > MAX_FILE_LENGTH) {
     report({ file, start: 0, end: 0 }, tooLarge(file.name));
     return [];

@@ -1,13 +1,12 @@
-import type { ExpressionId, Manifest, ToolClass } from "../../../runtime/policy-info.js";
+import type { ExpressionId, Manifest } from "../../../runtime/policy-info.js";
 import { hashOfMeaning } from "../../check/hash.js";
+import { TOOL_CLASSES } from "../../check/values.js";
 import type { CheckedPolicy } from "../../model.js";
 import { isToolPattern } from "../../tables/tool-pattern.js";
 import { type Budget, CallSpace } from "../space.js";
 import type { SettingChange } from "./change.js";
 import { audiencePairs, isInAudiences, type Pair, type Side } from "./pair.js";
 import { changed, compareAmounts, type Difference, durationText } from "./values.js";
-
-const CLASSES: ToolClass[] = ["observe", "annotate", "adjust", "financial", "destructive"];
 
 /** The guard runs only tools that have a manifest, so a tool's first one loosens the policy. */
 export function compareManifests(sides: Pair<Side>, budget: Budget): SettingChange[] {
@@ -39,7 +38,7 @@ function manifestKeys(sides: Pair<Side>, budget: Budget): Pair<string | undefine
 function compareManifest([before, after]: Pair<Manifest>, policies: Pair<CheckedPolicy>): Difference[] {
   const [oldParts, newParts] = [hashedParts(before, policies[0]), hashedParts(after, policies[1])];
   const parts = Object.keys(oldParts).filter((key) => oldParts[key] !== newParts[key]);
-  const isSafer = CLASSES.indexOf(after.class) > CLASSES.indexOf(before.class);
+  const isSafer = TOOL_CLASSES.indexOf(after.class) > TOOL_CLASSES.indexOf(before.class);
   const [wasCooled, isCooled] = [before, after].map((one) => policies[1].info.cooldown?.classes.includes(one.class));
   return [
     ...changed("manifest", before.tool, after.tool, "neither"),

@@ -15,7 +15,7 @@ import {
   verdict,
 } from "../document.js";
 import type { LayerRules, ToolEntry } from "../inventory.js";
-import { numberWords, toolsWords } from "../words/values.js";
+import { numberWords, percentWords, toolsWords } from "../words/values.js";
 import { groupedBy, type Subject, section, toolName, whenWords } from "./subject.js";
 
 const ACTIONS = {
@@ -109,7 +109,7 @@ function ruleRows(subject: Subject, tool: ToolEntry, { steps, otherwise }: Layer
 
 function earnWords(subject: Subject, earn: NonNullable<LayerRules["steps"][number]["info"]["earn"]>): Inline {
   const selector = earn.when === undefined ? undefined : subject.policy.selectors[earn.when];
-  const share = Number((earn.rejectedBelow * 100).toPrecision(12));
-  const record = `Such calls will run without a person once ${numberWords(earn.after)} have been reviewed, with under ${share}% rejected`;
+  const share = percentWords(earn.rejectedBelow);
+  const record = `Such calls will run without a person once ${numberWords(earn.after)} have been reviewed, with under ${share} rejected`;
   return selector ? [record, ". That is only when: ", whenWords(subject, selector)] : `${record}.`;
 }

@@ -20,6 +20,7 @@ import {
   durationWords,
   fieldWords,
   numberWords,
+  percentWords,
   shortFieldWords,
   toolsWords,
   windowWords,
@@ -162,5 +163,5 @@ function retryWords(subject: Subject, idempotency: Idempotency): Inline {
 function tripWords(subject: Subject, { trip, windowMs }: Breaker): Inline {
   if (trip.kind === "spend")
     return ["The total ", shortWords(subject, trip.sum), ` passes ${numberWords(trip.max)} ${windowWords(windowMs)}`];
-  return `${Number((trip.rate * 100).toPrecision(12))}% of calls fail ${windowWords(windowMs)}, once there have been ${numberWords(trip.minCalls)}`;
+  return `${percentWords(trip.rate)} of calls fail ${windowWords(windowMs)}, once there have been ${numberWords(trip.minCalls)}`;
 }

@@ -52,6 +52,11 @@ export function numberWords(decimal: string | number): string {
   return String(decimal).replace(/^-?\d{4,40}(?=\.\d+$|$)/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
+/** Without the digits that multiplying a double by 100 can add. */
+export function percentWords(fraction: number): string {
+  return `${Number((fraction * 100).toPrecision(12))}%`;
+}
+
 export function amountWords(count: string | number, noun: string): string {
   return `${numberWords(count)} ${noun}${String(count) === "1" ? "" : "s"}`;
 }

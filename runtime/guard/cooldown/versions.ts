@@ -3,6 +3,7 @@
 import type { Decision } from "../../decision.js";
 import { type Policy, REDACTED } from "../../policy.js";
 import type { Cooldown, RuleInfo } from "../../policy-info.js";
+import { shortened } from "../../text.js";
 import type { Attempt } from "../call/attempt.js";
 import { keyedHash } from "../crypto.js";
 import { toControl } from "../messages.js";
@@ -30,7 +31,7 @@ export function labelIn({ json }: Policy, context: string | undefined, name: Cau
   const value = context?.includes(`"${name}"`) && context.startsWith("{") ? json.members(context).get(name) : undefined;
   if (value === undefined || value === "null") return undefined;
   const text: string = value.startsWith('"') ? JSON.parse(value) : value;
-  return text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL).toWellFormed()}…` : text;
+  return shortened(text, LONGEST_LABEL);
 }
 
 /** The first model and prompt that the guard ever sees are no change, and Control must agree on which those are. */

@@ -1,6 +1,7 @@
 // The index of calls: one row for each, in order of time, and no other index, since each would be another row written.
 // A search reads it backwards, a slice at a time, so that Control is never long away from renewing leases.
 
+import { shortened } from "../../text.js";
 import type { Control } from "../control/control.js";
 import type { Sql, SqlValue } from "../ports.js";
 import type { FedRecord, Signals } from "../trace/signals.js";
@@ -143,7 +144,7 @@ function viewOf(record: FedRecord<"call">): CallView {
   const reason = ruling.action === "allow" ? undefined : (record.refusal ?? record.decision)?.reason;
   return {
     ...{ id, seq, time, agent, session, tool, verdict, ...ruling },
-    reason: shortened(reason, LONGEST_REASON_SHOWN),
+    reason: reason && shortened(reason, LONGEST_REASON_SHOWN),
     args: shortened(partsOf(record).args, LONGEST_ARGS_SHOWN) || undefined,
     ...{ model: signals.model, approval: record.approval ?? record.refusal?.approval, approvedBy, earned },
     candidate: candidate && { action: candidate.action, rule: candidate.rule, code: candidate.code },
@@ -175,8 +176,4 @@ function folded(text: string): string {
     .normalize()
     .toLowerCase()
     .replace(/[\s\p{Cc}]+/gu, " ");
-}
-
-function shortened(text: string | undefined, length: number): string | undefined {
-  return text && text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }

@@ -2,7 +2,7 @@
 // outside, redacted and with numbers as written. docs/guard.md describes the format for readers of exports.
 
 import type { Decision } from "../../decision.js";
-import type { Effect, PlannedStep, Refusal, Usage } from "../calls.js";
+import type { CallRequest, Effect, PlannedStep, Refusal, Usage } from "../calls.js";
 import type { Extension } from "../messages.js";
 import type { Ruling } from "../reports/views.js";
 import type { ApprovalView, PolicyVersion, SessionRef, SessionStatus, Vote } from "../views.js";
@@ -36,7 +36,7 @@ export interface CallEvent extends OfCall {
   candidate?: Ruling & { policy: string };
   lookups?: LookupNote[];
   /** It came through `remit hook`, with `--defer-unlisted` or without. */
-  hook?: "plain" | "deferring";
+  hook?: CallRequest["hook"];
 }
 
 export interface LookupNote {

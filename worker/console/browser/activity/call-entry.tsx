@@ -4,8 +4,9 @@ import type { Effect } from "../../../../runtime/guard/calls.js";
 import { linkTo } from "../place.js";
 import { counted, shortHash } from "../text/format.js";
 import { JsonPreview } from "../text/json.js";
-import { Code, Text, WholeText } from "../text/text.js";
+import { Text, WholeText } from "../text/text.js";
 import { ActionButton } from "../ui/action-button.js";
+import { CallRecap } from "../ui/call-recap.js";
 import { ACTIONS, type Tone } from "../ui/parts.js";
 import { Data, Folded } from "./folded.js";
 import type { TraceRecord } from "./records.js";
@@ -117,10 +118,7 @@ function FlagButton({ id, tool, args }: { id: string; tool: string; args: string
       noteLabel="What was wrong (optional)"
       done="The call is flagged."
     >
-      <p class="recap">
-        <Code of={tool} />
-        <JsonPreview json={args} />
-      </p>
+      <CallRecap tool={tool} args={args} />
       <p>This counts it as a silent deviation, and withdraws any autonomy that covers it. It does not undo the call.</p>
     </ActionButton>
   );

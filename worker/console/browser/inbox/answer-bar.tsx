@@ -3,9 +3,9 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { ApprovalView } from "../../../../runtime/guard/views.js";
 import { change } from "../gateway.js";
 import { linkTo } from "../place.js";
-import { JsonPreview } from "../text/json.js";
-import { Code, Text } from "../text/text.js";
+import { Text } from "../text/text.js";
 import { ActionButton } from "../ui/action-button.js";
+import { CallRecap } from "../ui/call-recap.js";
 import { Icon } from "../ui/icon.js";
 import { Notice } from "../ui/parts.js";
 import { useIsSteady } from "../ui/steady.js";
@@ -35,12 +35,7 @@ export function AnswerBar({ approval, cautions, next }: AnswerBarProps): JSX.Ele
     change("approvals.approve", { id }).catch(({ message }: Error) => setProgress({ error: message }));
   }
 
-  const call = (
-    <p class="recap">
-      <Code of={tool} />
-      {args && <JsonPreview json={args} />}
-    </p>
-  );
+  const call = <CallRecap tool={tool} args={args} />;
   return (
     <fieldset class="answer-bar" disabled={!isSteady} aria-label="Answer">
       <p role="status" class={error && !obstacle ? "failure" : ""}>

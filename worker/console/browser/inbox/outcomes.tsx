@@ -6,6 +6,7 @@ import { linkTo } from "../place.js";
 import { JsonPreview } from "../text/json.js";
 import { Code, Text } from "../text/text.js";
 import { ActionButton } from "../ui/action-button.js";
+import { CallRecap } from "../ui/call-recap.js";
 import { Badge, Empty, Loaded, SessionLink, Time } from "../ui/parts.js";
 import { type Kept, useKeptList } from "../ui/steady.js";
 
@@ -33,12 +34,7 @@ export function OutcomesPage(): JSX.Element {
 
 function Outcome({ item, isGone }: Kept<UnknownView>): JSX.Element {
   const { id, tool, args, reason, idempotencyKey, time } = item;
-  const call = (
-    <p class="recap">
-      <Code of={tool} />
-      <JsonPreview json={args} />
-    </p>
-  );
+  const call = <CallRecap tool={tool} args={args} />;
   return (
     <article class="card task">
       <div class="body">

@@ -18,7 +18,7 @@ export function percentText(rate: number | null): string {
 }
 
 /** In the largest unit that fits, rounded down. */
-export function roughDuration(durationMs: number): string {
+function roughDuration(durationMs: number): string {
   const [name, unitMs] = UNITS.find(([, ms]) => ms <= durationMs) ?? ["s", 1_000];
   return `${Math.floor(durationMs / unitMs)} ${name}`;
 }

@@ -23,7 +23,7 @@ export interface Question {
 }
 
 export let ask: (question: Question) => void;
-export let announce: (text: string) => void;
+let announce: (text: string) => void;
 
 export function Overlays(): JSX.Element {
   const [question, setQuestion] = useState<Question>();
